@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.25)
+project(Ocelot VERSION 0.1.0 LANGUAGES C CXX)
+
+option(OCELOT_JIT "Build the cpu device, which needs LLVM 19" ON)
+option(OCELOT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(OCELOT_WERROR "Treat compiler warnings as errors" OFF)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Dependencies)
+include(Components)
+
+# One state per process: every stand-in library and the JIT module share this one.
+add_library(ocelot-core SHARED)
+target_link_libraries(ocelot-core PUBLIC ocelot-options)
+
+# In the order of docs/architecture.md: a folder includes only those above it.
+ocelot_core_component(hydrazine)
+ocelot_core_component(ocelot/ir)
+ocelot_core_component(ocelot/parser LIBRARIES PkgConfig::Zstd PkgConfig::Lz4)
+ocelot_core_component(ocelot/analysis)
+ocelot_core_component(ocelot/transforms)
+ocelot_core_component(ocelot/semantics OPTIONS -O3 -fno-math-errno)
+ocelot_core_component(ocelot/trace)
+ocelot_core_component(ocelot/executive)
+ocelot_core_component(ocelot/devices/emulator)
+if(OCELOT_JIT)
+  add_subdirectory(ocelot/devices/cpu)
+endif()
+ocelot_core_component(ocelot/runtime LIBRARIES yaml-cpp)
+add_subdirectory(ocelot/cuda)
+add_subdirectory(ocelot/tools)
+
+if(OCELOT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

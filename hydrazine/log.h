@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string_view>
+
+namespace hydrazine {
+
+/// Writes "ocelot: error: TEXT" to standard error, as one piece even when threads race.
+void logError(std::string_view text);
+
+/// Writes "ocelot: warning: TEXT" likewise.
+void logWarning(std::string_view text);
+
+}  // namespace hydrazine

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "ocelot/analysis/control_flow.h"
+
+namespace ocelot::analysis {
+
+/// The loops in which a thread may be waiting for another: those with a branch that depends on a
+/// volatile, atomic, relaxed or acquiring read, a clock, an `mbarrier` or a call made in the loop.
+struct Polling {
+  Polling(const ir::Function& function, const ControlFlow& flow);
+
+  /// By block: whether it is the header of such a loop.
+  std::vector<bool> isPollingHeader;
+};
+
+}  // namespace ocelot::analysis
