@@ -7,6 +7,8 @@
 
 namespace ocelot::executive {
 
+class AccessWatcher;
+
 /// One instruction as a group executes it.
 struct Invocation {
   const ir::Instruction* instruction = nullptr;
@@ -17,6 +19,8 @@ struct Invocation {
   /// The local address of the running function's frame.
   uint32_t frameBase = 0;
   Group* group = nullptr;
+  /// Set by the emulator when it is observed.
+  AccessWatcher* watcher = nullptr;
 };
 
 /// What an instruction does that needs more than its operands but never waits: memory accesses,

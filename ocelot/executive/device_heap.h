@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <set>
+#include <unordered_map>
+#include <utility>
+
+namespace ocelot::executive {
+
+/// The memory behind `malloc` and `free` in kernels. Its records are kept outside the arena, where
+/// no kernel can damage them. Thread-safe.
+class DeviceHeap {
+ public:
+  static constexpr uint64_t kDefaultBytes = uint64_t{8} << 20;
+  static constexpr uint64_t kAlignment = 16;
+
+  /// Gives the address of that much device memory, which the device goes on owning, or 0.
+  using ArenaSource = std::function<uint64_t(uint64_t bytes)>;
+
+  /// The arena is taken at the first `allocate`.
+  explicit DeviceHeap(ArenaSource source) : source_(std::move(source)) {}
+
+  /// `cudaLimitMallocHeapSize`. Setting it fails once the arena has been taken.
+  uint64_t capacity() const;
+  bool setCapacity(uint64_t bytes);
+
+  /// Returns 0 if there is no room. `alignment` is a power of two.
+  uint64_t allocate(uint64_t bytes, uint64_t alignment = kAlignment);
+  /// Returns false if `address` is not that of a live allocation.
+  bool release(uint64_t address);
+
+  /// Back to the state at construction, for when the device has dropped all its memory.
+  void reset();
+
+ private:
+  using Gaps = std::map<uint64_t, uint64_t>;
+
+  void addGap(uint64_t address, uint64_t bytes);
+  void removeGap(Gaps::iterator gap);
+
+  ArenaSource source_;
+  mutable std::mutex mutex_;
+  uint64_t capacity_ = kDefaultBytes;
+  uint64_t arena_ = 0;
+  /// Sizes by address.
+  std::unordered_map<uint64_t, uint64_t> live_;
+  Gaps gaps_;
+  /// The same gaps, as size and address.
+  std::set<std::pair<uint64_t, uint64_t>> gapsBySize_;
+};
+
+}  // namespace ocelot::executive

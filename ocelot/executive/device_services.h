@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace ocelot::executive {
+
+class DeviceHeap;
+class PrintfBuffer;
+
+/// A stretch of global memory that kernels may use. Its addresses are host addresses.
+struct AccessibleRange {
+  uint64_t begin = 0;
+  uint64_t bytes = 0;
+  bool writable = true;
+
+  bool contains(uint64_t address, uint64_t size = 1) const {
+    return size <= bytes && address - begin <= bytes - size;
+  }
+};
+
+/// What a running kernel needs from its device. Many host threads call it at once.
+class DeviceServices {
+ public:
+  virtual ~DeviceServices() = default;
+
+  /// A range around `address` of device, constant, pinned, managed or registered memory (or of any
+  /// memory, if host pointers are allowed); an empty one if kernels may not use the address. It
+  /// need not be the whole allocation, but the larger it is, the less often it is asked for.
+  /// Called for most global accesses of a warp, so it takes no lock.
+  virtual AccessibleRange accessibleRange(uint64_t address) const = 0;
+
+  /// Why kernels may not use an address, if the device can tell, to follow "the address" in a
+  /// message: "is 4 bytes past the end of an allocation of 400 bytes".
+  virtual std::string explainAddress(uint64_t /*address*/) const { return {}; }
+
+  virtual DeviceHeap& heap() = 0;
+  virtual PrintfBuffer& printfBuffer() = 0;
+};
+
+}  // namespace ocelot::executive
