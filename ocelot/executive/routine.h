@@ -84,7 +84,10 @@ class Routine {
 
   /// Moves the values of `from`'s active lanes into `into`, which is at the same point. Returns
   /// false, and changes nothing, if one frame cannot hold both. Without `commit` it only answers.
+  /// The header and the mailbox are left to the caller.
   virtual bool merge(Frame& into, const Frame& from, bool commit) const = 0;
+
+  bool canPoll() const;
 
   const BoundFunction* function = nullptr;
   /// A multiple of `alignof(Frame)`.

@@ -1,0 +1,263 @@
+#include "ocelot/executive/grid_runner.h"
+
+#include <fmt/core.h>
+#include <xmmintrin.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <exception>
+#include <mutex>
+#include <thread>
+
+#include "hydrazine/log.h"
+#include "hydrazine/worker_pool.h"
+#include "ocelot/executive/address_map.h"
+#include "ocelot/executive/fault.h"
+#include "ocelot/executive/scheduler/live_cluster.h"
+#include "ocelot/trace/observer.h"
+
+namespace ocelot::executive {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using ClusterPointer = std::unique_ptr<LiveCluster>;
+
+/// How long a worker with nothing but polling blocks spins, and when it warns.
+constexpr auto kSpinTime = std::chrono::milliseconds(2);
+constexpr auto kNapTime = std::chrono::microseconds(50);
+constexpr auto kLongWait = std::chrono::seconds(10);
+constexpr size_t kClustersInWarning = 4;
+
+/// Kernels need IEEE behaviour whatever the program has set, for instance by `-ffast-math`.
+class DefaultFloatingPoint {
+ public:
+  DefaultFloatingPoint() { _mm_setcsr(_MM_MASK_MASK); }
+  ~DefaultFloatingPoint() { _mm_setcsr(saved_); }
+
+ private:
+  unsigned saved_ = _mm_getcsr();
+};
+
+/// Tells the observers when a launch begins and when it ends.
+class LaunchNotice {
+ public:
+  explicit LaunchNotice(const Launch& launch)
+      : observers_(launch.observers), name_(launch.kernel->displayName()) {
+    const auto coordinates = [](Dim3 d) { return trace::Coordinates{d.x, d.y, d.z}; };
+    event_ = {.module = &launch.kernel->module(),
+              .kernel = &launch.kernel->source(),
+              .name = name_,
+              .id = launch.gridId,
+              .grid = coordinates(launch.grid),
+              .block = coordinates(launch.block),
+              .cluster = coordinates(launch.cluster),
+              .dynamicSharedBytes = launch.dynamicSharedBytes,
+              .parameters = launch.parameters};
+    trace::notify(observers_, &trace::Observer::launchBegin, event_);
+  }
+
+  void end() const { trace::notify(observers_, &trace::Observer::launchEnd, event_); }
+
+ private:
+  std::span<trace::Observer* const> observers_;
+  std::string name_;
+  trace::LaunchEvent event_;
+};
+
+/// Keeps the memory of a few blocks from one launch to the next.
+class ClusterCache {
+ public:
+  explicit ClusterCache(size_t capacity) : capacity_(capacity) {}
+
+  ClusterPointer take() {
+    const std::lock_guard lock(mutex_);
+    if (spare_.empty()) return std::make_unique<LiveCluster>();
+    ClusterPointer cluster = std::move(spare_.back());
+    spare_.pop_back();
+    return cluster;
+  }
+
+  void give(ClusterPointer cluster) {
+    const std::lock_guard lock(mutex_);
+    if (spare_.size() < capacity_) spare_.push_back(std::move(cluster));
+  }
+
+ private:
+  size_t capacity_;
+  std::mutex mutex_;
+  std::vector<ClusterPointer> spare_;
+};
+
+/// What the workers of one launch share.
+struct Grid {
+  const Launch& launch;
+  Executable& executable;
+  ClusterCache& cache;
+  const std::atomic<bool>& abandoned;
+  std::vector<std::byte> parameters;
+  uint64_t clusters = 0;
+  /// The most clusters that a worker claims at once.
+  uint64_t batch = 1;
+  unsigned workers = 1;
+  /// How many more clusters may be parked.
+  std::atomic<int64_t> parkingPlaces = 0;
+
+  alignas(64) std::atomic<uint64_t> nextCluster = 0;
+  alignas(64) std::atomic<bool> failed = false;
+  std::atomic<bool> warned = false;
+  std::exception_ptr failure;
+};
+
+/// One host thread's share of a launch. Clusters start in order, and the worker always has room
+/// for one, so a block that waits only for earlier ones is never stuck.
+class Worker {
+ public:
+  explicit Worker(Grid& grid) : grid_(grid) {}
+
+  void run() {
+    const DefaultFloatingPoint floatingPoint;
+    try {
+      while (!grid_.failed && (!parked_.empty() || hasWork())) {
+        if (parked_.empty()) {
+          startNext();
+        } else {
+          revisitParked();
+        }
+      }
+    } catch (...) {
+      if (!grid_.failed.exchange(true)) grid_.failure = std::current_exception();
+    }
+    if (idle_) grid_.cache.give(std::move(idle_));
+  }
+
+ private:
+  /// Neighbouring blocks share cache lines and pages, so claims are large until the end is near.
+  bool hasWork() {
+    if (next_ < end_) return true;
+    const uint64_t left = grid_.clusters - std::min(grid_.clusters, grid_.nextCluster.load());
+    if (left == 0) return false;
+    const uint64_t count = std::clamp<uint64_t>(left / (4ULL * grid_.workers), 1, grid_.batch);
+    next_ = grid_.nextCluster.fetch_add(count);
+    end_ = std::min(next_ + count, grid_.clusters);
+    return next_ < end_;
+  }
+
+  void startNext() {
+    if (!idle_) {
+      idle_ = grid_.cache.take();
+      idle_->configure(grid_.launch, grid_.executable, grid_.parameters.data());
+    }
+    idle_->start(next_++);
+    if (idle_->advance() == Pause::Finished) return;
+    parked_.push_back(std::move(idle_));
+    --grid_.parkingPlaces;
+    stalledSince_.reset();
+  }
+
+  void revisitParked() {
+    bool finished = false;
+    bool progress = false;
+    for (ClusterPointer& cluster : parked_) {
+      const Pause pause = cluster->advance();
+      progress |= pause != Pause::Polling;
+      if (pause != Pause::Finished) continue;
+      finished = true;
+      idle_ = std::move(cluster);
+      ++grid_.parkingPlaces;
+    }
+    std::erase(parked_, nullptr);
+    if (progress) stalledSince_.reset();
+    if (finished) return;
+    if (grid_.parkingPlaces > 0 && hasWork()) return startNext();
+    if (!progress) wait();
+  }
+
+  /// Only another worker, another stream or the host can help now.
+  void wait() {
+    if (grid_.abandoned) {
+      throw Fault(FaultKind::Deadlock, "still waiting on memory when the program ended");
+    }
+    const Clock::time_point now = Clock::now();
+    if (!stalledSince_) stalledSince_ = now;
+    const Clock::duration waited = now - *stalledSince_;
+    if (waited < kSpinTime) return std::this_thread::yield();
+    if (waited > kLongWait && !grid_.warned.exchange(true)) warn();
+    std::this_thread::sleep_for(kNapTime);
+  }
+
+  void warn() {
+    std::string text = fmt::format("kernel {} has done nothing but poll for {} seconds",
+                                   grid_.launch.kernel->displayName(), kLongWait.count());
+    if (grid_.parkingPlaces <= 0 && hasWork()) {
+      text += "; the limit on live blocks keeps some of its blocks from starting";
+    }
+    for (size_t i = 0; i < std::min(parked_.size(), kClustersInWarning); ++i) {
+      text += parked_[i]->describeWaits();
+    }
+    hydrazine::logWarning(text);
+  }
+
+  Grid& grid_;
+  uint64_t next_ = 0;
+  uint64_t end_ = 0;
+  ClusterPointer idle_;
+  /// Oldest first.
+  std::vector<ClusterPointer> parked_;
+  std::optional<Clock::time_point> stalledSince_;
+};
+
+}  // namespace
+
+struct GridRunner::State {
+  explicit State(Settings chosen)
+      : settings(chosen), cache(chosen.workers), pool(chosen.workers - 1) {}
+
+  void run(Executable& executable, const Launch& launch) {
+    Grid grid{launch, executable, cache, abandoned, launch.parameters};
+    grid.parameters.resize(launch.parameters.size() + kAllocationSlack);
+    grid.clusters = launch.grid.count() / launch.cluster.count();
+    // A block that waits for its predecessor should find it running.
+    grid.batch = executable.entry().canPoll() ? 1 : 256;
+    if (launch.observers.empty())
+      grid.workers = std::min<uint64_t>(settings.workers, grid.clusters);
+    const uint64_t places =
+        (settings.liveBlocks + launch.cluster.count() - 1) / launch.cluster.count();
+    grid.parkingPlaces = static_cast<int64_t>(launch.cooperative ? grid.clusters : places);
+
+    std::optional<LaunchNotice> notice;
+    if (!launch.observers.empty()) notice.emplace(launch);
+    pool.run(grid.workers - 1, [&] { Worker(grid).run(); });
+    if (notice) notice->end();
+    if (grid.failure) std::rethrow_exception(grid.failure);
+  }
+
+  Settings settings;
+  ClusterCache cache;
+  std::atomic<bool> abandoned = false;
+  hydrazine::WorkerPool pool;
+};
+
+GridRunner::GridRunner(Settings settings) {
+  settings.workers = std::max(settings.workers, 1U);
+  state_ = std::make_unique<State>(settings);
+}
+
+GridRunner::~GridRunner() = default;
+
+void GridRunner::run(Engine& engine, const Launch& launch) {
+  const auto inKernel = [&](const char* cause) {
+    return fmt::format("kernel {}: {}", launch.kernel->displayName(), cause);
+  };
+  try {
+    state_->run(*engine.prepare(launch), launch);
+  } catch (const Fault& fault) {
+    throw Fault(fault.kind(), inKernel(fault.what()));
+  } catch (const std::bad_alloc&) {
+    throw Fault(FaultKind::OutOfMemory, inKernel("the host has no memory left for its threads"));
+  }
+}
+
+void GridRunner::abandonWaits() { state_->abandoned = true; }
+
+}  // namespace ocelot::executive

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "ocelot/executive/scheduler/live_block.h"
+
+namespace ocelot::executive {
+
+/// What a worker runs and parks as a whole: the blocks of one cluster. Without clusters, one block.
+class LiveCluster {
+ public:
+  void configure(const Launch& launch, Executable& executable, const std::byte* parameters);
+  /// Starts the cluster with this linear index in the grid of clusters.
+  void start(uint64_t index);
+  /// Never returns `Blocked`: that is a deadlock, and throws `Fault`.
+  Pause advance();
+  std::string describeWaits() const;
+
+ private:
+  const Launch* launch_ = nullptr;
+  Dim3 clusters_;
+  std::vector<std::unique_ptr<LiveBlock>> blocks_;
+  std::vector<Block*> ranks_;
+};
+
+}  // namespace ocelot::executive
