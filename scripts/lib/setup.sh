@@ -1,0 +1,118 @@
+# shellcheck shell=bash
+# Set-up shared by the scripts in the folder above. Each function installs only what is missing,
+# and says so first. Debian packages come from apt; everything else goes into .deps/.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+deps=$root/.deps
+
+build_packages=(
+  g++ cmake ninja-build ccache pkg-config python3 python3-venv llvm-19-dev
+  libboost1.81-dev libboost-program-options1.81-dev libfmt-dev libyaml-cpp-dev libzstd-dev
+  liblz4-dev libgtest-dev libgmock-dev
+)
+cuda_wheels=(
+  nvidia-cuda-nvcc==13.0.88 nvidia-cuda-crt==13.0.88 nvidia-nvvm==13.0.88
+  nvidia-cuda-runtime==13.0.96 nvidia-cuda-cccl==13.0.85 nvidia-cuda-nvrtc==13.0.88
+  nvidia-cuda-profiler-api==13.0.85
+)
+python_linters=(ruff==0.17.8 mypy==2.5.0)
+
+say() {
+  echo "== $*" >&2
+}
+
+die() {
+  echo "$(basename "$0"): $*" >&2
+  exit 1
+}
+
+# timed TITLE COMMAND...: runs the command and reports what it cost.
+timed() {
+  local TIMEFORMAT="== $1 took %0R s (CPU: %0U s user, %0S s system)"
+  say "$1"
+  shift
+  time "$@"
+}
+
+need_packages() {
+  if ! command -v apt-get >/dev/null; then
+    say "This system has no apt. Assuming that it has the equivalents of: $*"
+    return
+  fi
+  local package missing=() sudo=()
+  for package; do
+    if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
+      missing+=("$package")
+    fi
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || die "sudo is missing; as root, run: apt-get install ${missing[*]}"
+    sudo=(sudo)
+  fi
+  say "Installing with ${sudo[*]:+sudo }apt-get: ${missing[*]}"
+  "${sudo[@]}" apt-get update -qq
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# need_wheels NAME REQUIREMENT...: makes .deps/NAME a Python environment that holds them.
+need_wheels() {
+  local folder=$deps/$1
+  shift
+  [[ -f $folder/installed && $(<"$folder/installed") == "$*" ]] && return
+  say "Installing from PyPI into $folder: $*"
+  python3 -m venv --clear "$folder"
+  "$folder/bin/pip" install --quiet --disable-pip-version-check "$@"
+  echo "$*" >"$folder/installed"
+}
+
+is_cuda_13() {
+  [[ $("$1" --version 2>/dev/null) == *"release 13."* ]]
+}
+
+# Exports NVCC, the path of a CUDA 13 compiler, and puts its folder first on PATH.
+need_cuda() {
+  local candidate found=
+  for candidate in "${NVCC-}" "${CUDA_HOME:+$CUDA_HOME/bin/nvcc}" nvcc /usr/local/cuda/bin/nvcc; do
+    if is_cuda_13 "$candidate"; then
+      found=$(command -v "$candidate")
+      break
+    fi
+  done
+  if [[ -z $found ]]; then
+    say "No CUDA 13 toolkit is installed, so NVIDIA's wheels are used"
+    need_wheels cuda "${cuda_wheels[@]}"
+    lay_out_toolkit "$deps"/cuda/lib/python3*/site-packages/nvidia/cu13
+    found=$deps/toolkit/bin/nvcc
+  fi
+  export NVCC=$found PATH=${found%/*}:$PATH
+}
+
+# The wheels lack the links through which nvcc and the linker find their libraries.
+lay_out_toolkit() {
+  local library
+  ln -sfn "$1" "$deps/toolkit"
+  ln -sfn lib "$1/lib64"
+  for library in libcudart libnvrtc; do
+    ln -sf "$library.so.13" "$1/lib/$library.so"
+  done
+}
+
+need_linters() {
+  need_packages git python3 python3-venv clang-19 clang-format-19 clang-tidy-19 shellcheck
+  need_wheels linters "${python_linters[@]}"
+  PATH=$PATH:$deps/linters/bin
+}
+
+# configure [CMAKE OPTION...]: installs what the build needs and prepares build/.
+configure() {
+  need_packages "${build_packages[@]}"
+  need_cuda
+  cmake -S "$root" --preset default --log-level=WARNING -DOCELOT_NVCC="$NVCC" "$@" >/dev/null
+}
+
+# build TARGET...
+build() {
+  timed "Building" cmake --build "$root/build" --parallel "$(nproc)" --target "$@"
+}
