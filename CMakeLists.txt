@@ -2,12 +2,13 @@ cmake_minimum_required(VERSION 3.25)
 project(Ocelot VERSION 0.1.0 LANGUAGES C CXX)
 
 option(OCELOT_JIT "Build the cpu device, which needs LLVM 19" ON)
-option(OCELOT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(OCELOT_TESTS "Build the tests, the examples and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(OCELOT_WERROR "Treat compiler warnings as errors" OFF)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Dependencies)
 include(Components)
+include(CudaPrograms)
 
 # One state per process: every stand-in library and the JIT module share this one.
 add_library(ocelot-core SHARED)
@@ -30,7 +31,14 @@ ocelot_core_component(ocelot/runtime LIBRARIES yaml-cpp)
 add_subdirectory(ocelot/cuda)
 add_subdirectory(ocelot/tools)
 
+# Everything above: what a user runs, without the examples, the benchmark and the tests.
+ocelot_targets_under(product ${PROJECT_SOURCE_DIR})
+add_custom_target(ocelot-product)
+add_dependencies(ocelot-product ${product})
+
 if(OCELOT_TESTS)
   enable_testing()
+  add_subdirectory(examples)
+  add_subdirectory(bench)
   add_subdirectory(tests)
 endif()
