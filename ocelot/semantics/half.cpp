@@ -1,0 +1,77 @@
+#include "ocelot/semantics/floats.h"
+#include "ocelot/semantics/lanes.h"
+
+namespace ocelot::semantics {
+namespace {
+
+using ir::Opcode;
+
+/// The NaN that a tensor copy writes for an element out of bounds.
+constexpr uint16_t kOutOfBounds = 0x7ff7;
+
+/// `fma.oob`: a factor that is out of bounds makes the result zero.
+template <typename T>
+T fmaInBounds(T a, T b, T c, FloatModifiers modifiers) {
+  if (magnitudeOf(a) == kOutOfBounds || magnitudeOf(b) == kOutOfBounds) {
+    return T{0};
+  }
+  return Rounded<FusedSum, T, T, T>::apply(a, b, c, modifiers);
+}
+
+struct Variant {
+  FloatModifiers modifiers;
+  bool packed;
+
+  template <auto kFunction>
+  Operation of() const {
+    const uint64_t detail = packDetail(modifiers);
+    return packed ? operationOf<kPacked<kFunction>>(detail) : operationOf<kFunction>(detail);
+  }
+
+  /// Without modifiers, which is the usual case, the operation is compiled apart to vectorise.
+  template <typename Op, typename T, typename... Rest>
+  Operation rounded() const {
+    using General = Rounded<Op, T, Rest...>;
+    if (modifiers != FloatModifiers{}) {
+      return of<General::apply>();
+    }
+    return packed ? hotOperationOf<kPacked<General::plain>>() : hotOperationOf<General::plain>();
+  }
+};
+
+template <typename T>
+Found findForType(const ir::Instruction& instruction, Variant variant) {
+  switch (instruction.opcode()) {
+    case Opcode::Add:
+      return variant.rounded<Sum, T, T>();
+    case Opcode::Sub:
+      return variant.rounded<Difference, T, T>();
+    case Opcode::Mul:
+      return variant.rounded<Product, T, T>();
+    case Opcode::Fma:
+      return instruction.has("oob") ? variant.of<fmaInBounds<T>>()
+                                    : variant.rounded<FusedSum, T, T, T>();
+    case Opcode::Abs:
+      return variant.of<absoluteFloat<T>>();
+    case Opcode::Neg:
+      return variant.of<negateFloat<T>>();
+    case Opcode::Min:
+      return variant.of<modifiedExtreme<T, false>>();
+    case Opcode::Max:
+      return variant.of<modifiedExtreme<T, true>>();
+    default:
+      return std::nullopt;
+  }
+}
+
+}  // namespace
+
+Found findHalf(const ir::Instruction& instruction) {
+  const ir::Type type = instruction.type();
+  const Variant variant{floatModifiersOf(instruction), ir::bitsOf(type) == 32};
+  return type == ir::Type::F16 || type == ir::Type::F16x2
+             ? findForType<Half>(instruction, variant)
+             : findForType<BFloat16>(instruction, variant);
+}
+
+}  // namespace ocelot::semantics

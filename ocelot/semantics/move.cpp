@@ -1,0 +1,127 @@
+#include <array>
+
+#include "ocelot/semantics/integers.h"
+#include "ocelot/semantics/modifiers.h"
+
+namespace ocelot::semantics {
+namespace {
+
+template <typename T>
+T copy(T a) {
+  return a;
+}
+
+template <typename T>
+T select(T a, T b, uint32_t predicate) {
+  return predicate != 0 ? a : b;
+}
+
+template <typename T>
+T selectByInteger(T a, T b, int32_t c) {
+  return c >= 0 ? a : b;
+}
+
+template <typename T>
+T selectByFloat(T a, T b, float c, FloatModifiers modifiers) {
+  return flushed(c, modifiers.flush) >= 0 ? a : b;
+}
+
+/// `mov d, {a, b}` and `mov {a, b}, d`, and the same with four parts.
+template <typename Part, typename... Rest>
+struct Parts {
+  using Whole = Unsigned<sizeof(Part) * (1 + sizeof...(Rest))>;
+
+  static Whole pack(Part first, Rest... rest) {
+    Whole whole = first;
+    unsigned shift = 0;
+    ((whole |= Whole{rest} << (shift += kWidth<Part>)), ...);
+    return whole;
+  }
+
+  static Part unpack(Rest&... rest, Whole whole) {
+    unsigned shift = 0;
+    ((rest = static_cast<Part>(whole >> (shift += kWidth<Part>))), ...);
+    return static_cast<Part>(whole);
+  }
+
+  static Operation find(bool packs) {
+    return packs ? hotOperationOf<pack>() : hotOperationOf<unpack>();
+  }
+};
+
+/// `mov.v2 {a, b}, {c, d}` and `mov.v4`. A source may be another element's destination.
+template <typename T, unsigned kCount>
+void copyVector(Operands operands, LaneMask mask, uint64_t /*detail*/) {
+  for (const unsigned lane : hydrazine::SetBits{mask}) {
+    std::array<T, kCount> values{};
+    for (unsigned i = 0; i < kCount; ++i) {
+      values[i] = readLane<T>(operands[kCount + i], lane);
+    }
+    for (unsigned i = 0; i < kCount; ++i) {
+      writeLane(operands[i], lane, values[i]);
+    }
+  }
+}
+
+Found findPacking(const ir::Instruction& instruction) {
+  const size_t count = instruction.operands.size() - 1;
+  const bool packs = instruction.operands.back().listed;
+  const ir::Type part = ir::bitsType(ir::bitsOf(instruction.type()) / count);
+  return withInteger<8>(part, [&]<typename T>(T) -> Found {
+    using Part = std::make_unsigned_t<T>;
+    if constexpr (sizeof(Part) <= 4) {
+      if (count == 4) {
+        return Parts<Part, Part, Part, Part>::find(packs);
+      }
+    }
+    return count == 2 ? Found(Parts<Part, Part>::find(packs)) : std::nullopt;
+  });
+}
+
+template <typename T>
+Found findForType(const ir::Instruction& instruction) {
+  if (instruction.opcode() == ir::Opcode::Selp) {
+    return hotOperationOf<select<T>>();
+  }
+  if (instruction.opcode() == ir::Opcode::Slct) {
+    return instruction.type(1) == ir::Type::F32
+               ? operationOf<selectByFloat<T>>(packDetail(floatModifiersOf(instruction)))
+               : operationOf<selectByInteger<T>>();
+  }
+  switch (instruction.mnemonic->vectorSize) {
+    case 1:
+      return hotOperationOf<copy<T>>();
+    case 2:
+      return Operation{copyVector<T, 2>};
+    case 4:
+      return Operation{copyVector<T, 4>};
+    default:
+      return std::nullopt;
+  }
+}
+
+}  // namespace
+
+Found findMove(const ir::Instruction& instruction) {
+  if (instruction.opcode() == ir::Opcode::Mov && instruction.mnemonic->vectorSize == 1 &&
+      instruction.operands.size() > 2) {
+    return findPacking(instruction);
+  }
+  const ir::Type type = instruction.type();
+  switch (ir::bitsOf(type)) {
+    case 16:
+      return ir::isSigned(type) ? findForType<int16_t>(instruction)
+                                : findForType<uint16_t>(instruction);
+    case 1:
+    case 32:
+      return findForType<uint32_t>(instruction);
+    case 64:
+      return findForType<uint64_t>(instruction);
+    case 128:
+      return operationOf<copy<UInt128>>();
+    default:
+      return std::nullopt;
+  }
+}
+
+}  // namespace ocelot::semantics
