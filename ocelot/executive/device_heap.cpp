@@ -5,6 +5,13 @@
 #include "hydrazine/bits.h"
 
 namespace ocelot::executive {
+namespace {
+
+uint64_t footprint(uint64_t bytes) {
+  return hydrazine::roundUp(std::max<uint64_t>(bytes, 1), DeviceHeap::kAlignment);
+}
+
+}  // namespace
 
 uint64_t DeviceHeap::capacity() const {
   const std::lock_guard lock(mutex_);
@@ -32,9 +39,9 @@ uint64_t DeviceHeap::allocate(uint64_t bytes, uint64_t alignment) {
     }
     addGap(arena_, capacity_);
   }
-  bytes = hydrazine::roundUp(std::max<uint64_t>(bytes, 1), kAlignment);
+  const uint64_t taken = footprint(bytes);
   alignment = std::max(alignment, kAlignment);
-  const auto best = gapsBySize_.lower_bound({bytes + alignment - kAlignment, 0});
+  const auto best = gapsBySize_.lower_bound({taken + alignment - kAlignment, 0});
   if (best == gapsBySize_.end()) {
     return 0;
   }
@@ -42,18 +49,18 @@ uint64_t DeviceHeap::allocate(uint64_t bytes, uint64_t alignment) {
   const uint64_t address = hydrazine::roundUp(gap, alignment);
   removeGap(gaps_.find(gap));
   addGap(gap, address - gap);
-  addGap(address + bytes, gap + gapBytes - address - bytes);
+  addGap(address + taken, gap + gapBytes - address - taken);
   live_.emplace(address, bytes);
   return address;
 }
 
-bool DeviceHeap::release(uint64_t address) {
+std::optional<uint64_t> DeviceHeap::release(uint64_t address) {
   const std::lock_guard lock(mutex_);
   const auto allocation = live_.extract(address);
   if (allocation.empty()) {
-    return false;
+    return std::nullopt;
   }
-  uint64_t end = address + allocation.mapped();
+  uint64_t end = address + footprint(allocation.mapped());
   if (const auto after = gaps_.find(end); after != gaps_.end()) {
     end += after->second;
     removeGap(after);
@@ -65,7 +72,7 @@ bool DeviceHeap::release(uint64_t address) {
     }
   }
   addGap(address, end - address);
-  return true;
+  return allocation.mapped();
 }
 
 void DeviceHeap::reset() {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <unordered_map>
 #include <utility>
@@ -29,8 +30,8 @@ class DeviceHeap {
 
   /// Returns 0 if there is no room. `alignment` is a power of two.
   uint64_t allocate(uint64_t bytes, uint64_t alignment = kAlignment);
-  /// Returns false if `address` is not that of a live allocation.
-  bool release(uint64_t address);
+  /// Returns the size that was asked for, or nothing if no live allocation starts at `address`.
+  std::optional<uint64_t> release(uint64_t address);
 
   /// Back to the state at construction, for when the device has dropped all its memory.
   void reset();

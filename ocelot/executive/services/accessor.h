@@ -62,7 +62,7 @@ class Accessor {
                       uint32_t alignment);
 
   /// Reports the accesses of all executing lanes as one event, in place of one for each `locate`.
-  void announce(const uint64_t* addresses, uint32_t bytes);
+  void announce(unsigned addressOperand, uint32_t bytes);
 
  private:
   struct Request;

@@ -9,6 +9,9 @@
 /// find_service.cpp lists them.
 namespace ocelot::executive {
 
+/// The function of a service that has no effect here.
+void doNothing(const Invocation& invocation, uint64_t detail);
+
 /// `ld`, `ldu` and `st`.
 std::optional<Service> findLoadStoreService(const ir::Instruction& instruction);
 /// `atom` and `red`.

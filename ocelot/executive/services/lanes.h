@@ -23,7 +23,7 @@ inline Dim3 threadIndex(const Group& group, unsigned lane) {
   return group.block->shape.at(group.firstThread + lane);
 }
 
-/// Throws a `Fault` whose text is "thread (x, y, z) " and then `text`.
+/// Throws a `Fault` whose text is "thread (x,y,z) " and then `text`.
 [[noreturn]] void throwFault(FaultKind kind, const Group& group, unsigned lane,
                              const std::string& text);
 

@@ -1,0 +1,64 @@
+#include "ocelot/devices/emulator/reporter.h"
+
+#include <cstring>
+
+#include "hydrazine/bits.h"
+
+namespace ocelot::emulator {
+
+using trace::Observer;
+
+Reporter::Reporter(const Program& program, const executive::Group& group,
+                   const executive::Frame& frame)
+    : program_(program),
+      frame_(frame),
+      observers_(group.block->launch->observers),
+      event_{.block = {group.block->index.x, group.block->index.y, group.block->index.z},
+             .warp = group.firstThread / kWarpSize,
+             .function = program.function,
+             .frameBase = frame.localBase,
+             .registers = this} {}
+
+void Reporter::before(const Step& step, LaneMask active, LaneMask executing) {
+  moveTo(step, active, executing);
+  trace::notify(observers_, &Observer::beforeInstruction, event_);
+}
+
+void Reporter::after() const { trace::notify(observers_, &Observer::afterInstruction, event_); }
+
+void Reporter::stopped() const {
+  if (event_.instruction->does(ir::Synchronises)) {
+    trace::notify(observers_, &Observer::barrierArrival, event_);
+  }
+}
+
+void Reporter::resumed(const Step& step, LaneMask lanes) {
+  moveTo(step, lanes, lanes);
+  after();
+}
+
+uint64_t Reporter::read(ir::RegisterId id, unsigned lane, unsigned word) const {
+  const ir::Type type = program_.function->registers.at(id).type;
+  const size_t laneBytes = semantics::laneBytes(type);
+  const size_t offset = program_.registers.offsets[id];
+  const size_t skipped = word * sizeof(uint64_t);
+  if (offset == 0 || lane >= kWarpSize || skipped >= laneBytes) return 0;
+  uint64_t value = 0;
+  std::memcpy(&value,
+              reinterpret_cast<const std::byte*>(&frame_) + offset + lane * laneBytes + skipped,
+              std::min(laneBytes, sizeof(value)));
+  return value & hydrazine::lowBits(ir::bitsOf(type));
+}
+
+void Reporter::watch(std::span<const trace::Access> accesses) {
+  trace::notify(observers_, &Observer::memoryAccess, event_, accesses);
+}
+
+void Reporter::moveTo(const Step& step, LaneMask active, LaneMask executing) {
+  event_.basicBlock = step.block;
+  event_.instruction = step.instruction;
+  event_.active = active;
+  event_.executing = executing;
+}
+
+}  // namespace ocelot::emulator

@@ -1,0 +1,71 @@
+#include <fmt/core.h>
+
+#include "ocelot/executive/fault.h"
+#include "ocelot/executive/service.h"
+#include "ocelot/executive/services/families.h"
+
+namespace ocelot::executive {
+namespace {
+
+using Finder = std::optional<Service> (*)(const ir::Instruction& instruction);
+using CallFinder = std::optional<Service> (*)(std::string_view name);
+
+constexpr Finder kFinders[] = {
+    findLoadStoreService,        //
+    findSpecialRegisterService,  //
+    findAddressService,          //
+    findAtomicService,           //
+    findControlService,          //
+    findStackService,            //
+    findMbarrierService,         //
+    findAsyncCopyService,        //
+};
+
+constexpr CallFinder kCallFinders[] = {
+    findSystemCallService,  //
+};
+
+/// The callee of a direct call, or else null.
+const ir::Function* directCallee(const Kernel& kernel, const ir::Instruction& call) {
+  const ir::Operand& callee = call.at(1).front();
+  return callee.kind == ir::Operand::Kind::Function ? &kernel.module().functions.at(callee.id)
+                                                    : nullptr;
+}
+
+[[noreturn]] void refuseInstruction(const Invocation& invocation, uint64_t /*detail*/) {
+  throw Fault(FaultKind::Unsupported, fmt::format("the instruction {} is not supported",
+                                                  invocation.instruction->mnemonic->text));
+}
+
+[[noreturn]] void refuseCall(const Invocation& invocation, uint64_t /*detail*/) {
+  const Kernel& kernel = *invocation.group->block->launch->kernel;
+  throw Fault(
+      FaultKind::Unsupported,
+      fmt::format("the function {} is neither defined in the program nor provided by Ocelot",
+                  directCallee(kernel, *invocation.instruction)->name));
+}
+
+}  // namespace
+
+Service findService(const Kernel& kernel, const ir::Instruction& instruction) {
+  if (instruction.opcode() == ir::Opcode::Call && !callsDeviceFunction(kernel, instruction)) {
+    for (const CallFinder find : kCallFinders) {
+      if (const auto service = find(directCallee(kernel, instruction)->name)) return *service;
+    }
+    return {refuseCall};
+  }
+  if (instruction.opcode() != ir::Opcode::Unsupported) {
+    for (const Finder find : kFinders) {
+      if (const auto service = find(instruction)) return *service;
+    }
+  }
+  return {refuseInstruction};
+}
+
+bool callsDeviceFunction(const Kernel& kernel, const ir::Instruction& instruction) {
+  if (instruction.opcode() != ir::Opcode::Call) return false;
+  const ir::Function* callee = directCallee(kernel, instruction);
+  return callee == nullptr || callee->isDefined();
+}
+
+}  // namespace ocelot::executive
