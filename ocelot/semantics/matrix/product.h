@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "ocelot/semantics/matrix/fragment.h"
+#include "ocelot/semantics/numerics.h"
+
+/// The arithmetic of `mma` and `wmma.mma`, on unpacked tiles.
+namespace ocelot::semantics {
+
+/// `c` (rows by columns) += `a` (rows by depth) * `b`.
+struct Product {
+  unsigned rows = 0;
+  unsigned columns = 0;
+  unsigned depth = 0;
+  /// The number of elements in `b`.
+  unsigned bSize = 0;
+  ir::Type aType = ir::Type::None;
+  ir::Type bType = ir::Type::None;
+  /// What `c` holds before and after.
+  ir::Type cType = ir::Type::None;
+  ir::Type dType = ir::Type::None;
+  Tile a;
+  Tile b;
+  Tile c;
+  /// For each element of `a`, where in `b` the `columns` elements start that it multiplies.
+  std::array<uint16_t, std::tuple_size_v<Tile>> partners;
+};
+
+/// For 8-bit and 4-bit factors.
+void multiplyIntegers(Product& product, bool saturate);
+/// Counts the bits of `a & b`, or of `a ^ b`.
+void multiplyBits(Product& product, bool exclusive);
+/// A chain of fused multiply-adds in f64.
+void multiplyDoubles(Product& product, Rounding rounding);
+/// A chain of fused multiply-adds in f32, for the `.f16` shape that tensor cores no longer have.
+void multiplyWithoutTensorCore(Product& product);
+/// For f16, bf16, tf32 and 8-bit floating-point factors, rounded as an H100's tensor core rounds.
+/// It adds `termsAtOnce` products, at most 16, to the accumulator in one step.
+void multiplyOnTensorCore(Product& product, unsigned termsAtOnce);
+
+}  // namespace ocelot::semantics
