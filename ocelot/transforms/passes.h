@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+#include "ocelot/transforms/pass.h"
+
+/// The passes, each in the file of its name. Instructions keep their `line` and `location`, and new
+/// ones get those of the instruction that they stand for.
+namespace ocelot::transforms {
+
+/// Drops unreachable blocks and sorts the rest so that always running the lowest-numbered block at
+/// which lanes wait reconverges them early:
+///  - Block 0 has no predecessors.
+///  - The blocks of a loop are contiguous, with its header first.
+///  - A loop has one edge to an earlier or the same block: a `bra` from its last block to its
+///    header. Every other edge leads forward.
+/// Blocks keep their order wherever these rules leave a choice.
+Preserved orderBlocks(Unit& unit);
+
+/// Leaves one way to pass values. Afterwards a function's parameters and results are `.param`
+/// variables, the arguments and results of a call are other `.param` variables, and only a kernel's
+/// parameters are accessed in `.param` space through a register.
+Preserved lowerCalls(Unit& unit);
+
+/// Gives the body, after `lowerCalls`, to put in place of a call to a function; null keeps the
+/// call.
+using CalleeSource = std::function<const ir::Function*(uint32_t index)>;
+
+/// Inlines direct calls, but not those within the bodies that it brings in, nor callees that move
+/// the stack pointer. Past `sizeLimit` instructions it takes only tiny callees. Follows
+/// `lowerCalls`.
+Pass inlineCalls(CalleeSource source, size_t sizeLimit = 50'000);
+
+/// Keeps in registers the `.local` and `.param` variables that are only loaded and stored at
+/// constant offsets, by name or through addresses that go nowhere else.
+Preserved promoteVariables(Unit& unit);
+
+/// Gives a generic `ld`, `st`, `atom` or `red` the state space that its address is known to be in.
+Preserved inferAddressSpaces(Unit& unit);
+
+/// Leaves guards only on pure instructions and `bra`.
+Preserved guardsToBranches(Unit& unit);
+
+/// Drops unreachable and empty blocks, and merges straight chains of blocks.
+Preserved simplifyControlFlow(Unit& unit);
+
+/// Reads the source of a `mov` in place of its result, where both must hold the same value.
+Preserved propagateCopies(Unit& unit);
+
+/// Removes pure instructions whose results nothing needs.
+Preserved eliminateDeadCode(Unit& unit);
+
+/// Removes the registers and variables that nothing names, and renumbers the rest.
+Preserved removeUnusedDeclarations(Unit& unit);
+
+}  // namespace ocelot::transforms

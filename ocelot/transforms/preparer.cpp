@@ -1,0 +1,65 @@
+#include "ocelot/transforms/preparer.h"
+
+#include "ocelot/transforms/passes.h"
+
+namespace ocelot::transforms {
+namespace {
+
+/// Each round can expose one more level of pointers that were stored in variables.
+constexpr unsigned kCleanUpRounds = 6;
+
+}  // namespace
+
+Preparer::Preparer(const ir::Module& module, bool fuseMultiplyAdd)
+    : module_(module),
+      fuseMultiplyAdd_(fuseMultiplyAdd),
+      calls_(module),
+      faithful_(module.functions.size()),
+      simplified_(module.functions.size()),
+      optimised_(module.functions.size()) {}
+
+std::unique_ptr<ir::Function> Preparer::lowered(uint32_t index) const {
+  auto function = std::make_unique<ir::Function>(module_.functions[index]);
+  run(lowerCalls, module_, *function);
+  return function;
+}
+
+const ir::Function& Preparer::faithful(uint32_t index) {
+  const std::scoped_lock lock(mutex_);
+  if (!faithful_[index]) {
+    auto function = lowered(index);
+    run(orderBlocks, module_, *function);
+    faithful_[index] = std::move(function);
+  }
+  return *faithful_[index];
+}
+
+std::unique_ptr<ir::Function> Preparer::simplify(uint32_t index) const {
+  const auto bodyOf = [this](uint32_t callee) {
+    return calls_.isRecursive[callee] ? nullptr : simplified_[callee].get();
+  };
+  const Pass cleanUp = pipeline({promoteVariables, propagateCopies, eliminateDeadCode});
+  auto function = lowered(index);
+  run(pipeline({inlineCalls(bodyOf), simplifyControlFlow, repeated(cleanUp, kCleanUpRounds),
+                removeUnusedDeclarations}),
+      module_, *function);
+  return function;
+}
+
+const ir::Function& Preparer::optimised(uint32_t index) {
+  const std::scoped_lock lock(mutex_);
+  if (optimised_[index]) return *optimised_[index];
+
+  for (const uint32_t callee : calls_.calledFrom(index)) {
+    if (callee != index && !calls_.isRecursive[callee] && !simplified_[callee]) {
+      simplified_[callee] = simplify(callee);
+    }
+  }
+  auto function = simplify(index);
+  run(pipeline({inferAddressSpaces, guardsToBranches, simplifyControlFlow, orderBlocks}), module_,
+      *function);
+  optimised_[index] = std::move(function);
+  return *optimised_[index];
+}
+
+}  // namespace ocelot::transforms
