@@ -1,0 +1,1 @@
+"""Seeded random race-free kernels, whose results every correct device must agree on."""
