@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "ocelot/ir/module.h"
+
+namespace ocelot::ir {
+
+/// The name has no leading dot.
+std::optional<Space> spaceNamed(std::string_view name);
+
+/// The inverse of `nameOf`, for the special registers that are PTX.
+std::optional<Special> specialNamed(std::string_view name);
+
+/// Renames those of a function's variables, registers and labels that clash with each other or
+/// hide a symbol of the module that the function uses.
+void makeNamesUnique(const Module& module, Function& function);
+
+}  // namespace ocelot::ir

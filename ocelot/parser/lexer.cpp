@@ -1,0 +1,196 @@
+#include "ocelot/parser/lexer.h"
+
+#include <algorithm>
+#include <array>
+
+#include "hydrazine/error.h"
+
+namespace ocelot::parser {
+namespace {
+
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+constexpr ptrdiff_t kExcerptRadius = 100;
+
+constexpr bool isDigit(char c) { return c >= '0' && c <= '9'; }
+
+constexpr auto kWordCharacters = [] {
+  std::array<bool, 256> table{};
+  for (char c = 0; c < 127; ++c) {
+    table[c] =
+        isDigit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$';
+  }
+  return table;
+}();
+
+bool inWord(char c) { return kWordCharacters[static_cast<unsigned char>(c)]; }
+
+bool endsLine(char c) { return c == '\n' || c == '\r'; }
+
+/// Keeps binary input from garbling the terminal.
+std::string printable(std::string text) {
+  std::ranges::replace(text, '\t', ' ');
+  std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
+  return text;
+}
+
+}  // namespace
+
+std::string quoted(std::string_view text) {
+  const std::string_view shown = text.substr(0, 2 * kExcerptRadius);
+  return "'" + printable(std::string(shown)) + (shown.size() < text.size() ? "...'" : "'");
+}
+
+Lexer::Lexer(std::string_view text, std::string_view name) : name_(name) {
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  while (text.ends_with('\0')) text.remove_suffix(1);
+  begin_ = cursor_ = text.data();
+  end_ = begin_ + text.size();
+  advance();
+}
+
+void Lexer::advance() {
+  skipBlanks();
+  const char first = charAt(cursor_);
+  const char second = cursor_ < end_ ? charAt(cursor_ + 1) : '\0';
+  const char* stop = cursor_;
+  if (cursor_ == end_) {
+    token_.kind = Token::Kind::End;
+  } else if (isDigit(first) || (first == '.' && isDigit(second))) {
+    token_.kind = Token::Kind::Number;
+    stop = endOfNumber();
+  } else if (inWord(first) || (first == '%' && inWord(second))) {
+    token_.kind = Token::Kind::Word;
+    stop = endOfWord(cursor_ + 1, true);
+  } else if (first == '.' && inWord(second)) {
+    token_.kind = Token::Kind::Directive;
+    stop = endOfWord(cursor_ + 1, false);
+  } else if (first == '"') {
+    token_.kind = Token::Kind::String;
+    stop = endOfString();
+  } else {
+    token_.kind = Token::Kind::Punctuation;
+    stop = endOfPunctuation();
+  }
+  token_.line = line_;
+  token_.text = {cursor_, stop};
+  cursor_ = stop;
+}
+
+void Lexer::skipBlanks() {
+  while (cursor_ < end_) {
+    const char c = *cursor_;
+    if (c == ' ' || (c >= '\t' && c <= '\r')) {
+      line_ += c == '\n';
+      ++cursor_;
+    } else if (c == '/' && charAt(cursor_ + 1) == '*') {
+      skipBlockComment();
+    } else if ((c == '/' || c == '@') && charAt(cursor_ + 1) == c) {
+      // A comment, or the `@@DWARF` lines of early PTX.
+      cursor_ = std::find(cursor_, end_, '\n');
+    } else if (c == '#' && (isDigit(charAt(cursor_ + 2)) ||
+                            std::string_view(cursor_, end_).starts_with("#line"))) {
+      // What the C preprocessor leaves behind.
+      cursor_ = std::find(cursor_, end_, '\n');
+    } else {
+      return;
+    }
+  }
+}
+
+void Lexer::skipBlockComment() {
+  const size_t length = std::string_view(cursor_, end_).find("*/", 2);
+  if (length == std::string_view::npos) failHere("unterminated comment");
+  line_ += std::count(cursor_, cursor_ + length, '\n');
+  cursor_ += length + 2;
+}
+
+const char* Lexer::endOfWord(const char* from, bool withSuffixes) const {
+  while (true) {
+    while (from < end_ && inWord(*from)) ++from;
+    const char c = charAt(from);
+    if (c == '.' && withSuffixes && inWord(charAt(from + 1))) {
+      from += 1;
+    } else if (c == ':' && charAt(from + 1) == ':') {
+      from += 2;
+    } else {
+      return from;
+    }
+  }
+}
+
+const char* Lexer::endOfNumber() const {
+  const char* stop = cursor_;
+  bool decimal = true;
+  for (; stop < end_; ++stop) {
+    const char c = *stop;
+    const bool exponentSign = (c == '+' || c == '-') && decimal && (stop[-1] | ' ') == 'e';
+    if (!inWord(c) && c != '.' && !exponentSign) break;
+    decimal = decimal && (isDigit(c) || c == '.' || (c | ' ') == 'e');
+  }
+  return stop;
+}
+
+const char* Lexer::endOfString() const {
+  for (const char* stop = cursor_ + 1; stop < end_ && *stop != '\n'; ++stop) {
+    if (*stop == '"') return stop + 1;
+    if (*stop == '\\' && stop + 1 < end_) ++stop;
+  }
+  failHere("unterminated string");
+}
+
+const char* Lexer::endOfPunctuation() const {
+  const char first = *cursor_;
+  const char second = charAt(cursor_ + 1);
+  switch (first) {
+    case '<':
+    case '>':
+    case '=':
+      return cursor_ + (second == first || second == '=' ? 2 : 1);
+    case '!':
+      return cursor_ + (second == '=' ? 2 : 1);
+    case '&':
+    case '|':
+      return cursor_ + (second == first ? 2 : 1);
+    default:
+      if (std::string_view(",;[]{}()+-@:*/%^~?").find(first) != std::string_view::npos) {
+        return cursor_ + 1;
+      }
+      failHere("unexpected character " + quoted({cursor_, 1}));
+  }
+}
+
+Token Lexer::expectName() {
+  if (token_.text.find_first_of(".:") != std::string_view::npos) failExpected("a name");
+  return expect(Token::Kind::Word, "a name");
+}
+
+std::string_view Lexer::expectString() {
+  const std::string_view text = expect(Token::Kind::String, "a string").text;
+  return text.substr(1, text.size() - 2);
+}
+
+void Lexer::fail(const Token& token, const std::string& message) const {
+  const char* place = token.text.data();
+  const char* lineStart = place;
+  while (lineStart > begin_ && lineStart[-1] != '\n') --lineStart;
+  const char* from = place - std::min(place - lineStart, kExcerptRadius);
+  const char* to = std::find_if(place, place + std::min(end_ - place, kExcerptRadius), endsLine);
+
+  std::string text = std::string(name_) + ":" + std::to_string(token.line) + ":" +
+                     std::to_string(place - lineStart + 1) + ": " + message;
+  if (from != to) {
+    text += "\n  " + printable({from, to}) + "\n  " + std::string(place - from, ' ') + "^";
+  }
+  throw hydrazine::Error(text);
+}
+
+void Lexer::failExpected(std::string_view what) const {
+  fail(token_, "expected " + std::string(what) + ", found " +
+                   (at(Token::Kind::End) ? "the end of the text" : quoted(token_.text)));
+}
+
+void Lexer::failHere(const std::string& message) const {
+  fail({.line = line_, .text = {cursor_, 1}}, message);
+}
+
+}  // namespace ocelot::parser
