@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 #include <limits>
 
 namespace ocelot::semantics {
@@ -72,7 +71,7 @@ class Approximations {
     const F size = m_.abs(x);
     const F growth = normalPower(m_.mul(size, number(2.88539008F)));  // e^(2 size)
     const F far = m_.sub(number(1), m_.div(number(2), m_.add(growth, number(1))));
-    const F near = m_.mul(size, polynomial(m_.mul(x, x), {2.0F / 15, -1.0F / 3, 1}));
+    const F near = m_.mul(size, polynomial(m_.mul(x, x), 2.0F / 15, -1.0F / 3, 1.0F));
     const F result = m_.select(m_.less(size, number(0.125F)), near, far);
     return nanIfNan(x, m_.fromBits(m_.bitXor(m_.toBits(result), signOf(x))));
   }
@@ -96,11 +95,10 @@ class Approximations {
   }
 
   /// The highest power comes first.
-  F polynomial(F x, std::initializer_list<float> coefficients) const {
-    F sum = number(*coefficients.begin());
-    for (const float* next = coefficients.begin() + 1; next != coefficients.end(); ++next) {
-      sum = m_.fma(sum, x, number(*next));
-    }
+  template <typename... Lower>
+  F polynomial(F x, float highest, Lower... lower) const {
+    F sum = number(highest);
+    ((sum = m_.fma(sum, x, number(lower))), ...);
     return sum;
   }
 
@@ -111,8 +109,8 @@ class Approximations {
     const F shifter = number(0x1.8p23F);
     const F shifted = m_.add(clamped, shifter);
     const F fraction = m_.sub(clamped, m_.sub(shifted, shifter));
-    const F power = polynomial(fraction, {1.53293309e-4F, 1.33909716e-3F, 9.61849932e-3F,
-                                          5.55035956e-2F, 0.240226477F, 0.693147182F, 1});
+    const F power = polynomial(fraction, 1.53293309e-4F, 1.33909716e-3F, 9.61849932e-3F,
+                                          5.55035956e-2F, 0.240226477F, 0.693147182F, 1.0F);
     const I scaled = m_.add(m_.toBits(power), m_.shiftLeft(m_.toBits(shifted), kFractionBits));
     return m_.select(m_.less(x, number(-126)), number(0), m_.fromBits(scaled));
   }
@@ -123,8 +121,8 @@ class Approximations {
     const I exponent = m_.shiftRight(m_.sub(bits, m_.toBits(number(0.707106781F))), kFractionBits);
     const F f = m_.sub(m_.fromBits(m_.sub(bits, m_.shiftLeft(exponent, kFractionBits))), number(1));
     const F slope =
-        polynomial(f, {0.12960583F, -0.20868367F, 0.214957029F, -0.238707423F, 0.28797406F,
-                       -0.360715121F, 0.480908751F, -0.721347213F, 1.44269502F});
+        polynomial(f, 0.12960583F, -0.20868367F, 0.214957029F, -0.238707423F, 0.28797406F,
+                       -0.360715121F, 0.480908751F, -0.721347213F, 1.44269502F);
     return m_.fma(slope, f, m_.toFloat(exponent));
   }
 
@@ -137,7 +135,7 @@ class Approximations {
   /// For a turn from -1/4 to 1/4.
   F sineOfTurn(F turn) const {
     const F slope = polynomial(m_.mul(turn, turn),
-                               {40.8036575F, -76.7189789F, 81.6082916F, -41.3417625F, 6.28318548F});
+                               40.8036575F, -76.7189789F, 81.6082916F, -41.3417625F, 6.28318548F);
     return m_.mul(slope, turn);
   }
 

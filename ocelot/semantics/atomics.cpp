@@ -21,6 +21,11 @@ T exchange(T /*old*/, T b) {
   return b;
 }
 
+template <typename T>
+T addHalf(T old, T b) {
+  return Rounded<Sum, T, T>::apply(old, b, kPlain);
+}
+
 float addFlushed(float old, float b) { return flushed(Sum::nearest(flushed(old), flushed(b))); }
 
 double addInShared(double old, double b) { return Sum::nearest(b, old); }
@@ -75,7 +80,7 @@ template <typename T>
 AtomicUpdate halfUpdate(AtomicOp op, bool packed) {
   // clang-format off
   switch (op) {
-    case AtomicOp::Add: return singleOrPacked<Rounded<Sum, T, T>::plain>(packed);
+    case AtomicOp::Add: return singleOrPacked<addHalf<T>>(packed);
     case AtomicOp::Min: return singleOrPacked<extreme<T, false>>(packed);
     case AtomicOp::Max: return singleOrPacked<extreme<T, true>>(packed);
     default: return nullptr;

@@ -15,7 +15,8 @@ struct Test {
   uint8_t outcomes = 0;
   /// The truth table of `.and`, `.or` or `.xor`.
   uint8_t table = 0;
-  bool flush = false;
+  /// 1 for `.ftz`. A `bool` would keep the loop from vectorising.
+  uint8_t flush = 0;
 
   /// Combines a comparison with the further predicate, if the instruction has one.
   static bool combine(bool passed) { return passed; }
@@ -23,18 +24,19 @@ struct Test {
 };
 
 template <typename T>
-auto comparable(T value, [[maybe_unused]] bool flush) {
+auto comparable(T value, [[maybe_unused]] Test test) {
   if constexpr (std::is_integral_v<T> || std::is_same_v<T, double>) {
     return value;
   } else {
-    return toFloat(flushed(value, flush));
+    const uint32_t least = uint32_t{test.flush} << Format<T>::kFractionBits;
+    return magnitudeOf(value) < least ? 0 : toFloat(value);
   }
 }
 
 template <typename T>
 bool passes(T a, T b, Test test) {
-  const auto x = comparable(a, test.flush);
-  const auto y = comparable(b, test.flush);
+  const auto x = comparable(a, test);
+  const auto y = comparable(b, test);
   const auto passed = [&](Outcome outcome) { return LaneWord<T>{test.outcomes} & outcome; };
   const auto above = std::is_integral_v<T> || x > y ? passed(Greater) : passed(Unordered);
   const auto notBelow = x == y ? passed(Equal) : above;

@@ -63,19 +63,6 @@ To convert(From value, FloatModifiers modifiers) {
   }
 }
 
-/// `convert` with constant modifiers, which vectorises.
-template <typename To, typename From, FloatModifiers kModifiers = FloatModifiers{}>
-To convertWith(From value) {
-  return convert<To>(value, kModifiers);
-}
-
-template <typename T>
-T copy(T value) {
-  return value;
-}
-
-float saturateSingle(float value) { return saturated(value); }
-
 template <typename T>
 T toIntegral(T value, FloatModifiers modifiers) {
   if constexpr (std::is_floating_point_v<T>) {
@@ -86,38 +73,39 @@ T toIntegral(T value, FloatModifiers modifiers) {
   }
 }
 
-template <typename To, typename From>
-Operation plainConversion() {
-  if constexpr (std::is_floating_point_v<To> && std::is_same_v<To, From>) {
-    return operationOf<copy<To>>();
-  } else if constexpr (std::is_floating_point_v<To> && std::is_floating_point_v<From>) {
-    return hotOperationOf<nearestTo<To, From>>();
-  } else if constexpr (std::is_same_v<To, float> && std::is_same_v<From, BFloat16>) {
-    return operationOf<toFloat<From>>();
+template <Rounding kRounding>
+constexpr FloatModifiers kToIntegral{.rounding = kRounding, .integral = true};
+
+template <typename T>
+Operation findToIntegral(FloatModifiers modifiers) {
+  using enum Rounding;
+  if constexpr (std::is_floating_point_v<T>) {
+    return tunedOperationOf<toIntegral<T>, kToIntegral<Nearest>, kToIntegral<Zero>, kToIntegral<Down>, kToIntegral<Up>>(modifiers);
   } else {
-    return hotOperationOf<convertWith<To, From>>();
+    return operationOf<toIntegral<T>>(packDetail(modifiers));
   }
 }
 
 template <typename To, typename From>
 Operation fromFloat(FloatModifiers modifiers) {
   if (modifiers.integral) {
-    return hotOperationOf<toIntegral<To>>(packDetail(modifiers));
-  }
-  if constexpr (std::is_same_v<To, float> && std::is_same_v<From, float>) {
-    if (modifiers == FloatModifiers{.saturate = true}) {
-      return hotOperationOf<saturateSingle>();
-    }
+    return findToIntegral<To>(modifiers);
   }
   if constexpr (std::is_same_v<To, Half>) {
-    // Against the manual, a GPU does not flush here.
-    modifiers.flush = false;
+    modifiers.flush = false;  // Against the manual, a GPU keeps the subnormals here.
   }
-  if constexpr (sizeof(To) > sizeof(From)) {
-    modifiers.rounding = Rounding::Nearest;
+  if constexpr (std::is_floating_point_v<To> && std::is_floating_point_v<From>) {
+    // The host's conversions treat NaNs as a GPU's do.
+    return modifiers == kPlain ? hotOperationOf<nearestTo<To, From>>()
+        : tunedOperationOf<convert<To, From>, FloatModifiers{.saturate = true}>(modifiers);
+  } else {
+    if constexpr (std::is_same_v<To, float> && std::is_same_v<From, BFloat16>) {
+      if (!modifiers.flush) {
+        return operationOf<toFloat<From>>();  // A shift, which leaves a NaN as it is.
+      }
+    }
+    return tunedOperationOf<convert<To, From>, kPlain>(modifiers);
   }
-  return modifiers == FloatModifiers{} ? plainConversion<To, From>()
-                                       : operationOf<convert<To, From>>(packDetail(modifiers));
 }
 
 /// The first source becomes the upper element.

@@ -25,14 +25,14 @@ float nearestFlushed(float first, Rest... rest) {
 
 template <typename Op, typename T, typename... Rest>
 Operation findRounded(FloatModifiers modifiers) {
-  if (modifiers == FloatModifiers{}) {
+  if (modifiers == kPlain) {
     return hotOperationOf<Op::template nearest<T>>();
   }
   constexpr auto kGeneral = Rounded<Op, T, Rest...>::apply;
   if constexpr (std::is_same_v<T, float>) {
-    return modifiers == FloatModifiers{.flush = true}
-               ? hotOperationOf<nearestFlushed<Op, Rest...>>()
-               : hotOperationOf<kGeneral>(packDetail(modifiers));
+    // CUDA's expf and roundf round down and toward zero.
+    return modifiers == kFlush ? hotOperationOf<nearestFlushed<Op, Rest...>>()
+      : tunedOperationOf<kGeneral, FloatModifiers{Rounding::Down}, FloatModifiers{Rounding::Zero}>(modifiers);
   } else {
     return operationOf<kGeneral>(packDetail(modifiers));
   }
@@ -40,9 +40,9 @@ Operation findRounded(FloatModifiers modifiers) {
 
 template <typename T, bool kMax>
 Operation findExtreme(FloatModifiers modifiers) {
-  return modifiers == FloatModifiers{}
+  return modifiers == kPlain
              ? hotOperationOf<extreme<T, kMax>>()
-             : hotOperationOf<modifiedExtreme<T, kMax>>(packDetail(modifiers));
+             : tunedOperationOf<modifiedExtreme<T, kMax>, kFlush>(modifiers);
 }
 
 template <typename T>
@@ -99,9 +99,9 @@ Found findForType(const ir::Instruction& instruction) {
     case Opcode::Sqrt:
       return findRounded<Root, T>(modifiers);
     case Opcode::Abs:
-      return hotOperationOf<absoluteFloat<T>>(packDetail(modifiers));
+      return tunedOperationOf<absoluteFloat<T>, kPlain, kFlush>(modifiers);
     case Opcode::Neg:
-      return hotOperationOf<negateFloat<T>>(packDetail(modifiers));
+      return tunedOperationOf<negateFloat<T>, kPlain, kFlush>(modifiers);
     case Opcode::Min:
       return findExtreme<T, false>(modifiers);
     case Opcode::Max:

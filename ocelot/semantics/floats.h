@@ -121,8 +121,6 @@ struct Rounded {
       return clamped(roundTo<T>(wide, modifiers.rounding, flush), modifiers);
     }
   }
-
-  static T plain(T first, Rest... rest) { return apply(first, rest..., {}); }
 };
 
 template <typename T>

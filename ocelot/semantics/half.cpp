@@ -24,18 +24,8 @@ struct Variant {
 
   template <auto kFunction>
   Operation of() const {
-    const uint64_t detail = packDetail(modifiers);
-    return packed ? operationOf<kPacked<kFunction>>(detail) : operationOf<kFunction>(detail);
-  }
-
-  /// Without modifiers, which is the usual case, the operation is compiled apart to vectorise.
-  template <typename Op, typename T, typename... Rest>
-  Operation rounded() const {
-    using General = Rounded<Op, T, Rest...>;
-    if (modifiers != FloatModifiers{}) {
-      return of<General::apply>();
-    }
-    return packed ? hotOperationOf<kPacked<General::plain>>() : hotOperationOf<General::plain>();
+    return packed ? tunedOperationOf<kPacked<kFunction>, kPlain>(modifiers)
+                  : tunedOperationOf<kFunction, kPlain>(modifiers);
   }
 };
 
@@ -43,14 +33,14 @@ template <typename T>
 Found findForType(const ir::Instruction& instruction, Variant variant) {
   switch (instruction.opcode()) {
     case Opcode::Add:
-      return variant.rounded<Sum, T, T>();
+      return variant.of<Rounded<Sum, T, T>::apply>();
     case Opcode::Sub:
-      return variant.rounded<Difference, T, T>();
+      return variant.of<Rounded<Difference, T, T>::apply>();
     case Opcode::Mul:
-      return variant.rounded<Product, T, T>();
+      return variant.of<Rounded<Product, T, T>::apply>();
     case Opcode::Fma:
       return instruction.has("oob") ? variant.of<fmaInBounds<T>>()
-                                    : variant.rounded<FusedSum, T, T, T>();
+                                    : variant.of<Rounded<FusedSum, T, T, T>::apply>();
     case Opcode::Abs:
       return variant.of<absoluteFloat<T>>();
     case Opcode::Neg:

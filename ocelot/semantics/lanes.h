@@ -147,6 +147,10 @@ template <auto kFunction, typename... Arguments>
   }
 }
 
+#ifdef __x86_64__
+inline bool hostIsWide() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"); }
+#endif
+
 template <auto kFunction>
 struct Warp;
 
@@ -167,6 +171,11 @@ struct Warp<kFunction> {
   [[gnu::target("avx2,fma"), gnu::flatten]] static void runWide(Operands operands, LaneMask mask,
                                                                 uint64_t detail) {
     bind(operands, mask, detail, std::index_sequence_for<Parameters...>{});
+  }
+
+  template <Detail auto kModifiers>
+  [[gnu::target("avx2,fma"), gnu::flatten]] static void runWideWith(Operands operands, LaneMask mask, uint64_t /*detail*/) {
+    bind(operands, mask, packDetail(kModifiers), std::index_sequence_for<Parameters...>{});
   }
 #endif
 };
@@ -208,11 +217,25 @@ Operation operationOf(uint64_t detail = 0) {
 template <auto kFunction>
 Operation hotOperationOf(uint64_t detail = 0) {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+  if (lanes::hostIsWide()) {
     return {lanes::Warp<kFunction>::runWide, detail};
   }
 #endif
   return operationOf<kFunction>(detail);
+}
+
+/// As `hotOperationOf` if `modifiers` is one of `kCommon`, which then become constants: g++ does
+/// not vectorise a loop that tests flags.
+template <auto kFunction, auto... kCommon, Detail Modifiers>
+Operation tunedOperationOf(Modifiers modifiers) {
+  Operation operation = operationOf<kFunction>(packDetail(modifiers));
+#ifdef __x86_64__
+  if (lanes::hostIsWide()) {
+    using Warp = lanes::Warp<kFunction>;
+    ((operation.function = modifiers == kCommon ? Warp::template runWideWith<kCommon> : operation.function), ...);
+  }
+#endif
+  return operation;
 }
 
 }  // namespace ocelot::semantics

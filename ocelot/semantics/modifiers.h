@@ -26,6 +26,9 @@ struct FloatModifiers {
   bool operator==(const FloatModifiers&) const = default;
 };
 
+constexpr FloatModifiers kPlain{};
+constexpr FloatModifiers kFlush{.flush = true};
+
 FloatModifiers floatModifiersOf(const ir::Instruction& instruction);
 
 /// Applies `.sat`, `.relu` and `.satfinite` to a result.
