@@ -110,7 +110,7 @@ class Approximations {
     const F shifted = m_.add(clamped, shifter);
     const F fraction = m_.sub(clamped, m_.sub(shifted, shifter));
     const F power = polynomial(fraction, 1.53293309e-4F, 1.33909716e-3F, 9.61849932e-3F,
-                                          5.55035956e-2F, 0.240226477F, 0.693147182F, 1.0F);
+                               5.55035956e-2F, 0.240226477F, 0.693147182F, 1.0F);
     const I scaled = m_.add(m_.toBits(power), m_.shiftLeft(m_.toBits(shifted), kFractionBits));
     return m_.select(m_.less(x, number(-126)), number(0), m_.fromBits(scaled));
   }
@@ -122,7 +122,7 @@ class Approximations {
     const F f = m_.sub(m_.fromBits(m_.sub(bits, m_.shiftLeft(exponent, kFractionBits))), number(1));
     const F slope =
         polynomial(f, 0.12960583F, -0.20868367F, 0.214957029F, -0.238707423F, 0.28797406F,
-                       -0.360715121F, 0.480908751F, -0.721347213F, 1.44269502F);
+                   -0.360715121F, 0.480908751F, -0.721347213F, 1.44269502F);
     return m_.fma(slope, f, m_.toFloat(exponent));
   }
 
@@ -134,8 +134,8 @@ class Approximations {
 
   /// For a turn from -1/4 to 1/4.
   F sineOfTurn(F turn) const {
-    const F slope = polynomial(m_.mul(turn, turn),
-                               40.8036575F, -76.7189789F, 81.6082916F, -41.3417625F, 6.28318548F);
+    const F slope = polynomial(m_.mul(turn, turn), 40.8036575F, -76.7189789F, 81.6082916F,
+                               -41.3417625F, 6.28318548F);
     return m_.mul(slope, turn);
   }
 

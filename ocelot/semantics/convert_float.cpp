@@ -56,6 +56,8 @@ To convert(From value, FloatModifiers modifiers) {
   const double wide = toDouble(flushSource ? canonical(flushed(value)) : value);
   if constexpr (std::is_same_v<To, double>) {
     return clamped(wide, modifiers);
+  } else if constexpr (std::is_same_v<To, float> && !std::is_same_v<From, double>) {
+    return clamped(canonical(flushed(toFloat(value), flushResult)), modifiers);
   } else {
     const To result = roundTo<To>(wide, modifiers.rounding, flushResult);
     const bool keepsNan = std::is_same_v<From, double> && isNan(wide);
@@ -80,7 +82,8 @@ template <typename T>
 Operation findToIntegral(FloatModifiers modifiers) {
   using enum Rounding;
   if constexpr (std::is_floating_point_v<T>) {
-    return tunedOperationOf<toIntegral<T>, kToIntegral<Nearest>, kToIntegral<Zero>, kToIntegral<Down>, kToIntegral<Up>>(modifiers);
+    return tunedOperationOf<toIntegral<T>, kToIntegral<Nearest>, kToIntegral<Zero>,
+                            kToIntegral<Down>, kToIntegral<Up>>(modifiers);
   } else {
     return operationOf<toIntegral<T>>(packDetail(modifiers));
   }
@@ -96,8 +99,9 @@ Operation fromFloat(FloatModifiers modifiers) {
   }
   if constexpr (std::is_floating_point_v<To> && std::is_floating_point_v<From>) {
     // The host's conversions treat NaNs as a GPU's do.
-    return modifiers == kPlain ? hotOperationOf<nearestTo<To, From>>()
-        : tunedOperationOf<convert<To, From>, FloatModifiers{.saturate = true}>(modifiers);
+    return modifiers == kPlain
+               ? hotOperationOf<nearestTo<To, From>>()
+               : tunedOperationOf<convert<To, From>, FloatModifiers{.saturate = true}>(modifiers);
   } else {
     if constexpr (std::is_same_v<To, float> && std::is_same_v<From, BFloat16>) {
       if (!modifiers.flush) {

@@ -32,7 +32,8 @@ Operation findRounded(FloatModifiers modifiers) {
   if constexpr (std::is_same_v<T, float>) {
     // CUDA's expf and roundf round down and toward zero.
     return modifiers == kFlush ? hotOperationOf<nearestFlushed<Op, Rest...>>()
-      : tunedOperationOf<kGeneral, FloatModifiers{Rounding::Down}, FloatModifiers{Rounding::Zero}>(modifiers);
+                               : tunedOperationOf<kGeneral, FloatModifiers{Rounding::Down},
+                                                  FloatModifiers{Rounding::Zero}>(modifiers);
   } else {
     return operationOf<kGeneral>(packDetail(modifiers));
   }
@@ -40,9 +41,8 @@ Operation findRounded(FloatModifiers modifiers) {
 
 template <typename T, bool kMax>
 Operation findExtreme(FloatModifiers modifiers) {
-  return modifiers == kPlain
-             ? hotOperationOf<extreme<T, kMax>>()
-             : tunedOperationOf<modifiedExtreme<T, kMax>, kFlush>(modifiers);
+  return modifiers == kPlain ? hotOperationOf<extreme<T, kMax>>()
+                             : tunedOperationOf<modifiedExtreme<T, kMax>, kFlush>(modifiers);
 }
 
 template <typename T>

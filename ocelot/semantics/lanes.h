@@ -174,7 +174,9 @@ struct Warp<kFunction> {
   }
 
   template <Detail auto kModifiers>
-  [[gnu::target("avx2,fma"), gnu::flatten]] static void runWideWith(Operands operands, LaneMask mask, uint64_t /*detail*/) {
+  [[gnu::target("avx2,fma"), gnu::flatten]] static void runWideWith(Operands operands,
+                                                                    LaneMask mask,
+                                                                    uint64_t /*detail*/) {
     bind(operands, mask, packDetail(kModifiers), std::index_sequence_for<Parameters...>{});
   }
 #endif
@@ -232,7 +234,9 @@ Operation tunedOperationOf(Modifiers modifiers) {
 #ifdef __x86_64__
   if (lanes::hostIsWide()) {
     using Warp = lanes::Warp<kFunction>;
-    ((operation.function = modifiers == kCommon ? Warp::template runWideWith<kCommon> : operation.function), ...);
+    ((operation.function =
+          modifiers == kCommon ? Warp::template runWideWith<kCommon> : operation.function),
+     ...);
   }
 #endif
   return operation;

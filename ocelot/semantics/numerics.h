@@ -169,20 +169,20 @@ constexpr T roundTo(double value, Rounding rounding = Rounding::Nearest, bool fl
   const int64_t exponent = magnitude >> From::kFractionBits;
   const int64_t floor = flush ? 0 : kLeastExponent;
   const int64_t below = std::max<int64_t>(floor - std::max<int64_t>(exponent, 1), 0);
-  const int64_t aligned =
+  const uint64_t rebiased =
       std::max<int64_t>(magnitude - ((kLeastExponent - 1 - below) << From::kFractionBits), 0);
-  const int64_t shift = std::min<int64_t>(kDropped + below, 62);
+  const int64_t shift = std::min<int64_t>(below, 63);
+  const uint64_t shifted = rebiased >> shift;
+  const uint64_t aligned = shifted | (shifted << shift != rebiased ? 1 : 0);
 
-  const int64_t lost = ~static_cast<int64_t>(~uint64_t{0} << shift);
-  const int64_t nearest = rounding == Rounding::Nearest ? -1 : 0;
-  const int64_t awayAbove = rounding == Rounding::Up ? -1 : 0;
-  const int64_t awayBelow = rounding == Rounding::Down ? -1 : 0;
-  const int64_t away = (awayAbove & (negative - 1)) | (awayBelow & -negative);
-  const auto truncated = static_cast<int64_t>(static_cast<uint64_t>(aligned) >> shift);
-  const int64_t increment = (nearest & ((lost >> 1) + (truncated & 1))) | (away & lost);
-  int64_t result = static_cast<int64_t>(static_cast<uint64_t>(aligned + increment) >> shift);
+  constexpr uint64_t kLost = (uint64_t{1} << kDropped) - 1;
+  const bool nearest = rounding == Rounding::Nearest;
+  const bool away = rounding == (negative != 0 ? Rounding::Down : Rounding::Up);
+  const uint64_t directed = away ? kLost : 0;
+  const uint64_t increment = nearest ? kLost / 2 + (aligned >> kDropped & 1) : directed;
+  auto result = static_cast<int64_t>((aligned + increment) >> kDropped);
 
-  result = std::min<int64_t>(result, (nearest | away) != 0 ? To::kGreatest : To::kMaxFinite);
+  result = std::min<int64_t>(result, nearest || away ? To::kGreatest : To::kMaxFinite);
   result = result < (flush ? int64_t{To::kMinNormal} : 0) ? 0 : result;
   result = magnitude == int64_t{From::kGreatest} ? To::kGreatest : result;
   result |= -negative & To::kSign;
