@@ -27,7 +27,7 @@ ImageKind kindOf(Bytes image);
 Bytes imageAt(const void* image);
 
 /// The fat binaries behind the wrapper that `__cudaRegisterFatBinary` receives: one, or after
-/// separable compilation one for each object. NVIDIA's device runtime library is left out.
+/// separable compilation one for each object.
 std::vector<Bytes> unwrap(const void* wrapper);
 
 /// One translation of a fat binary's source.
@@ -66,7 +66,8 @@ struct Ptx {
 Ptx extractPtx(Bytes image, unsigned capability);
 
 /// `extractPtx` for an image of any kind given by its address. A wrapper can yield several texts,
-/// which are to be linked; its objects without PTX are passed over unless all lack it.
+/// which are to be linked; its objects without PTX are passed over unless all lack it, and
+/// NVIDIA's device runtime library always is.
 std::vector<Ptx> extractAllPtx(const void* image, unsigned capability);
 
 }  // namespace ocelot::parser

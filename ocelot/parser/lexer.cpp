@@ -169,7 +169,7 @@ std::string_view Lexer::expectString() {
   return text.substr(1, text.size() - 2);
 }
 
-void Lexer::fail(const Token& token, const std::string& message) const {
+std::string Lexer::locate(const Token& token, const std::string& message) const {
   const char* place = token.text.data();
   const char* lineStart = place;
   while (lineStart > begin_ && lineStart[-1] != '\n') --lineStart;
@@ -181,7 +181,11 @@ void Lexer::fail(const Token& token, const std::string& message) const {
   if (from != to) {
     text += "\n  " + printable({from, to}) + "\n  " + std::string(place - from, ' ') + "^";
   }
-  throw hydrazine::Error(text);
+  return text;
+}
+
+void Lexer::fail(const Token& token, const std::string& message) const {
+  throw hydrazine::Error(locate(token, message));
 }
 
 void Lexer::failExpected(std::string_view what) const {

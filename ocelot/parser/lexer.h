@@ -58,7 +58,9 @@ class Lexer {
   /// The text between the quotes.
   std::string_view expectString();
 
-  /// Throws `hydrazine::Error` with the place of `token` and the line around it.
+  /// `message` with the place of `token` and the line around it.
+  std::string locate(const Token& token, const std::string& message) const;
+  /// Throws that as a `hydrazine::Error`.
   [[noreturn]] void fail(const Token& token, const std::string& message) const;
   [[noreturn]] void failExpected(std::string_view what) const;
 

@@ -10,6 +10,7 @@
 #include "ocelot/parser/body.h"
 #include "ocelot/parser/context.h"
 #include "ocelot/parser/declarations.h"
+#include "ocelot/parser/errors.h"
 #include "ocelot/parser/expression.h"
 
 namespace ocelot::parser {
@@ -46,7 +47,9 @@ class ModuleParser {
 
  private:
   void parseVersion() {
-    lexer_.expect(".version");
+    if (!lexer_.accept(".version")) {
+      throw NotPtxError(lexer_.locate(lexer_.peek(), "not PTX, which begins with '.version'"));
+    }
     const Token token = lexer_.expect(Token::Kind::Number, "a version");
     std::string_view rest = token.text;
     const auto major = takeNumber(rest);
@@ -55,7 +58,7 @@ class ModuleParser {
     const auto minor = takeNumber(rest);
     if (!major || !dotted || !minor || !rest.empty()) lexer_.fail(token, "malformed version");
     if (*major == 0 || *major > kNewestMajorVersion) {
-      lexer_.fail(token, "unsupported PTX version " + std::string(token.text));
+      throw VersionError(lexer_.locate(token, "unsupported PTX version " + quoted(token.text)));
     }
     module_.versionMajor = *major;
     module_.versionMinor = *minor;
