@@ -18,6 +18,10 @@ namespace ocelot::transforms {
 /// Blocks keep their order wherever these rules leave a choice.
 Preserved orderBlocks(Unit& unit);
 
+/// Turns a `mul` and an `add` or `sub` that have no rounding modifier into an `fma` where ptxas
+/// does. It sees the function as ptxas would, so it must come before any other pass.
+Preserved fuseMultiplyAdd(Unit& unit);
+
 /// Leaves one way to pass values. Afterwards a function's parameters and results are `.param`
 /// variables, the arguments and results of a call are other `.param` variables, and only a kernel's
 /// parameters are accessed in `.param` space through a register.

@@ -10,9 +10,9 @@ constexpr unsigned kCleanUpRounds = 6;
 
 }  // namespace
 
-Preparer::Preparer(const ir::Module& module, bool fuseMultiplyAdd)
+Preparer::Preparer(const ir::Module& module, bool fuses)
     : module_(module),
-      fuseMultiplyAdd_(fuseMultiplyAdd),
+      fuses_(fuses),
       calls_(module),
       faithful_(module.functions.size()),
       simplified_(module.functions.size()),
@@ -20,6 +20,7 @@ Preparer::Preparer(const ir::Module& module, bool fuseMultiplyAdd)
 
 std::unique_ptr<ir::Function> Preparer::lowered(uint32_t index) const {
   auto function = std::make_unique<ir::Function>(module_.functions[index]);
+  if (fuses_) run(fuseMultiplyAdd, module_, *function);
   run(lowerCalls, module_, *function);
   return function;
 }

@@ -13,8 +13,8 @@ namespace ocelot::transforms {
 /// the results, which all of its kernels share. Thread-safe.
 class Preparer {
  public:
-  /// `module` must outlive this object.
-  Preparer(const ir::Module& module, bool fuseMultiplyAdd);
+  /// `module` must outlive this object. `fuses` says whether to run `fuseMultiplyAdd`.
+  Preparer(const ir::Module& module, bool fuses);
 
   const analysis::CallGraph& calls() const { return calls_; }
 
@@ -33,7 +33,7 @@ class Preparer {
   std::unique_ptr<ir::Function> simplify(uint32_t index) const;
 
   const ir::Module& module_;
-  bool fuseMultiplyAdd_;
+  bool fuses_;
   analysis::CallGraph calls_;
   std::mutex mutex_;
   Cache faithful_;
