@@ -55,13 +55,11 @@ Operation singleOperation(bool flush) {
 }
 
 Found findSingle(const ir::Instruction& instruction) {
-  const bool full = instruction.has("full");
-  // The spellings from before ISA 1.4, which have no modifier, mean `.approx.ftz`.
-  const bool flush = instruction.has("ftz") || !(full || instruction.has("approx"));
+  const bool flush = instruction.has("ftz");
   switch (instruction.opcode()) {
     case Opcode::Div:
-      return full ? singleOperation<&Scalar::divFull, float, float>(flush)
-                  : singleOperation<&Scalar::div, float, float>(flush);
+      return instruction.has("full") ? singleOperation<&Scalar::divFull, float, float>(flush)
+                                     : singleOperation<&Scalar::div, float, float>(flush);
     case Opcode::Rcp:
       return singleOperation<&Scalar::rcp, float>(flush);
     case Opcode::Sqrt:

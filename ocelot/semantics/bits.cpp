@@ -230,7 +230,7 @@ Found findFieldOperation(const ir::Instruction& instruction) {
 }
 
 template <typename T>
-Found findForType(const ir::Instruction& instruction) {
+Found findLogic(const ir::Instruction& instruction) {
   using Bits = std::make_unsigned_t<T>;
   switch (instruction.opcode()) {
     case Opcode::And:
@@ -260,10 +260,9 @@ Found findForType(const ir::Instruction& instruction) {
 Found findBits(const ir::Instruction& instruction) {
   if (instruction.type() == ir::Type::Pred) {
     return instruction.opcode() == Opcode::Not ? operationOf<logicalNot<uint32_t>>()
-                                               : findForType<uint32_t>(instruction);
+                                               : findLogic<uint32_t>(instruction);
   }
-  return withInteger(instruction.type(),
-                     [&]<typename T>(T) { return findForType<T>(instruction); });
+  return withInteger(instruction.type(), [&]<typename T>(T) { return findLogic<T>(instruction); });
 }
 
 }  // namespace ocelot::semantics

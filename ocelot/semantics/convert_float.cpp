@@ -90,7 +90,7 @@ Operation findToIntegral(FloatModifiers modifiers) {
 }
 
 template <typename To, typename From>
-Operation fromFloat(FloatModifiers modifiers) {
+Operation betweenFloats(FloatModifiers modifiers) {
   if (modifiers.integral) {
     return findToIntegral<To>(modifiers);
   }
@@ -132,7 +132,7 @@ float toTf32Away(float value, FloatModifiers modifiers) {
 }
 
 template <typename To>
-Found findPacked(Type source, uint64_t detail) {
+Found findToPair(Type source, uint64_t detail) {
   if (source == Type::F32) {
     return operationOf<convertTwo<To>>(detail);
   }
@@ -158,19 +158,20 @@ Found findConvertToFloat(const ir::Instruction& instruction) {
     case Type::TF32:
       return instruction.has("rna") ? operationOf<toTf32Away>(detail) : operationOf<toTf32>(detail);
     case Type::F16x2:
-      return findPacked<Half>(source, detail);
+      return findToPair<Half>(source, detail);
     case Type::BF16x2:
-      return findPacked<BFloat16>(source, detail);
+      return findToPair<BFloat16>(source, detail);
     case Type::E4M3x2:
-      return findPacked<E4M3>(source, detail);
+      return findToPair<E4M3>(source, detail);
     case Type::E5M2x2:
-      return findPacked<E5M2>(source, detail);
+      return findToPair<E5M2>(source, detail);
     default:
       break;
   }
   return withFloat(instruction.type(), [&]<typename To>(To) {
     if (ir::isFloat(source)) {
-      return withFloat(source, [&]<typename From>(From) { return fromFloat<To, From>(modifiers); });
+      return withFloat(source,
+                       [&]<typename From>(From) { return betweenFloats<To, From>(modifiers); });
     }
     return withInteger<8>(source,
                           [&]<typename From>(From) { return fromInteger<To, From>(modifiers); });

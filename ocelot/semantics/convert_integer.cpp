@@ -45,7 +45,7 @@ int32_t nearestInteger(From value) {
   return truncateTo<int32_t>(std::rint(value));
 }
 
-/// `.sat` and, where zero is the result for every subnormal, `.ftz` change nothing here.
+/// `.sat` is implied, and `.ftz` matters only when rounding up or down.
 template <typename To, typename From>
 Operation fromFloat(FloatModifiers modifiers) {
   if constexpr (std::is_floating_point_v<From>) {

@@ -80,7 +80,7 @@ Kinds kindsOf(const ir::Instruction& instruction) {
 }
 
 template <typename T>
-Found findForType(const ir::Instruction& instruction) {
+Found findInFormat(const ir::Instruction& instruction) {
   const FloatModifiers modifiers = floatModifiersOf(instruction);
   switch (instruction.opcode()) {
     case Opcode::Add:
@@ -118,8 +118,8 @@ Found findForType(const ir::Instruction& instruction) {
 }  // namespace
 
 Found findFloat(const ir::Instruction& instruction) {
-  return instruction.type() == ir::Type::F32 ? findForType<float>(instruction)
-                                             : findForType<double>(instruction);
+  return instruction.type() == ir::Type::F32 ? findInFormat<float>(instruction)
+                                             : findInFormat<double>(instruction);
 }
 
 }  // namespace ocelot::semantics

@@ -30,7 +30,7 @@ struct Variant {
 };
 
 template <typename T>
-Found findForType(const ir::Instruction& instruction, Variant variant) {
+Found findInHalfFormat(const ir::Instruction& instruction, Variant variant) {
   switch (instruction.opcode()) {
     case Opcode::Add:
       return variant.of<Rounded<Sum, T, T>::apply>();
@@ -60,8 +60,8 @@ Found findHalf(const ir::Instruction& instruction) {
   const ir::Type type = instruction.type();
   const Variant variant{floatModifiersOf(instruction), ir::bitsOf(type) == 32};
   return type == ir::Type::F16 || type == ir::Type::F16x2
-             ? findForType<Half>(instruction, variant)
-             : findForType<BFloat16>(instruction, variant);
+             ? findInHalfFormat<Half>(instruction, variant)
+             : findInHalfFormat<BFloat16>(instruction, variant);
 }
 
 }  // namespace ocelot::semantics

@@ -1,5 +1,3 @@
-#include <array>
-
 #include "ocelot/semantics/integers.h"
 #include "ocelot/semantics/modifiers.h"
 
@@ -49,20 +47,6 @@ struct Parts {
   }
 };
 
-/// `mov.v2 {a, b}, {c, d}` and `mov.v4`. A source may be another element's destination.
-template <typename T, unsigned kCount>
-void copyVector(Operands operands, LaneMask mask, uint64_t /*detail*/) {
-  for (const unsigned lane : hydrazine::SetBits{mask}) {
-    std::array<T, kCount> values{};
-    for (unsigned i = 0; i < kCount; ++i) {
-      values[i] = readLane<T>(operands[kCount + i], lane);
-    }
-    for (unsigned i = 0; i < kCount; ++i) {
-      writeLane(operands[i], lane, values[i]);
-    }
-  }
-}
-
 Found findPacking(const ir::Instruction& instruction) {
   const size_t count = instruction.operands.size() - 1;
   const bool packs = instruction.operands.back().listed;
@@ -79,7 +63,7 @@ Found findPacking(const ir::Instruction& instruction) {
 }
 
 template <typename T>
-Found findForType(const ir::Instruction& instruction) {
+Found findCopyOrChoice(const ir::Instruction& instruction) {
   if (instruction.opcode() == ir::Opcode::Selp) {
     return hotOperationOf<select<T>>();
   }
@@ -88,35 +72,28 @@ Found findForType(const ir::Instruction& instruction) {
                ? operationOf<selectByFloat<T>>(packDetail(floatModifiersOf(instruction)))
                : operationOf<selectByInteger<T>>();
   }
-  switch (instruction.mnemonic->vectorSize) {
-    case 1:
-      return hotOperationOf<copy<T>>();
-    case 2:
-      return Operation{copyVector<T, 2>};
-    case 4:
-      return Operation{copyVector<T, 4>};
-    default:
-      return std::nullopt;
-  }
+  return hotOperationOf<copy<T>>();
 }
 
 }  // namespace
 
 Found findMove(const ir::Instruction& instruction) {
-  if (instruction.opcode() == ir::Opcode::Mov && instruction.mnemonic->vectorSize == 1 &&
-      instruction.operands.size() > 2) {
+  if (instruction.mnemonic->vectorSize != 1) {
+    return std::nullopt;  // `transforms::normalise` makes scalar moves of it.
+  }
+  if (instruction.opcode() == ir::Opcode::Mov && instruction.operands.size() > 2) {
     return findPacking(instruction);
   }
   const ir::Type type = instruction.type();
   switch (ir::bitsOf(type)) {
     case 16:
-      return ir::isSigned(type) ? findForType<int16_t>(instruction)
-                                : findForType<uint16_t>(instruction);
+      return ir::isSigned(type) ? findCopyOrChoice<int16_t>(instruction)
+                                : findCopyOrChoice<uint16_t>(instruction);
     case 1:
     case 32:
-      return findForType<uint32_t>(instruction);
+      return findCopyOrChoice<uint32_t>(instruction);
     case 64:
-      return findForType<uint64_t>(instruction);
+      return findCopyOrChoice<uint64_t>(instruction);
     case 128:
       return operationOf<copy<UInt128>>();
     default:

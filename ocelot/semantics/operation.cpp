@@ -24,13 +24,6 @@ Found findArithmetic(const ir::Instruction& instruction) {
                                                         : findHalf(instruction);
 }
 
-/// Before ISA 1.4, `div`, `rcp` and `sqrt` had no modifier and were approximate in f32.
-bool isApproximate(const ir::Instruction& instruction) {
-  const bool rounded = instruction.has("rn") || instruction.has("rz") || instruction.has("rm") ||
-                       instruction.has("rp");
-  return instruction.has("approx") || (instruction.type() == ir::Type::F32 && !rounded);
-}
-
 }  // namespace
 
 std::optional<Operation> findOperation(const ir::Instruction& instruction) {
@@ -41,8 +34,8 @@ std::optional<Operation> findOperation(const ir::Instruction& instruction) {
     case Mul24: case Mad24: case Sad: case Rem: case Dp4a: case Dp2a: case Testp: case Copysign:
       return findArithmetic(instruction);
     case Div: case Rcp: case Sqrt:
-      return isApproximate(instruction) ? findApproximate(instruction)
-                                        : findArithmetic(instruction);
+      return instruction.has("approx") || instruction.has("full") ? findApproximate(instruction)
+                                                                  : findArithmetic(instruction);
     case Rsqrt: case Sin: case Cos: case Lg2: case Ex2: case Tanh:
       return findApproximate(instruction);
     case Addc: case Subc: case Madc:

@@ -18,6 +18,11 @@ namespace ocelot::transforms {
 /// Blocks keep their order wherever these rules leave a choice.
 Preserved orderBlocks(Unit& unit);
 
+/// Spells out what ptxas makes of a few forms, so that no back end need know them: the implied
+/// `.ftz` of `sm_1x` targets, guards on `testp` and on a `set` that gives a float, and vector
+/// `mov`. It must see a function as it was written, and only once.
+Preserved normalise(Unit& unit);
+
 /// Turns a `mul` and an `add` or `sub` that have no rounding modifier into an `fma` where ptxas
 /// does. It sees the function as ptxas would, so it must come before any other pass.
 Preserved fuseMultiplyAdd(Unit& unit);

@@ -20,6 +20,7 @@ Preparer::Preparer(const ir::Module& module, bool fuses)
 
 std::unique_ptr<ir::Function> Preparer::lowered(uint32_t index) const {
   auto function = std::make_unique<ir::Function>(module_.functions[index]);
+  run(normalise, module_, *function);
   if (fuses_) run(fuseMultiplyAdd, module_, *function);
   run(lowerCalls, module_, *function);
   return function;

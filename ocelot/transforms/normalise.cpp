@@ -1,0 +1,105 @@
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "hydrazine/error.h"
+#include "ocelot/transforms/emitter.h"
+#include "ocelot/transforms/passes.h"
+
+namespace ocelot::transforms {
+namespace {
+
+using ir::Opcode;
+using ir::Type;
+
+/// Targets before `sm_20` have no subnormals in f32, whichever GPU runs their code.
+bool impliesFlush(const ir::Module& module, const ir::Mnemonic& mnemonic) {
+  if (module.architecture / 10 != 1 || !mnemonic.isPure() || mnemonic.has("ftz") ||
+      std::ranges::count(mnemonic.types, Type::F32) == 0) {
+    return false;
+  }
+  const bool convertsWide = mnemonic.opcode == Opcode::Cvt &&
+                            (ir::bitsOf(mnemonic.type(0)) == 64 || mnemonic.type(1) == Type::F64);
+  return !convertsWide || std::pair(module.versionMajor, module.versionMinor) > std::pair(1U, 4U);
+}
+
+const ir::Mnemonic& withFlush(const ir::Mnemonic& mnemonic) {
+  std::string text = mnemonic.text;
+  text.insert(text.find('.' + std::string(ir::nameOf(mnemonic.type()))), ".ftz");
+  try {
+    return ir::mnemonic(text);
+  } catch (const hydrazine::Error&) {
+    return mnemonic;  // It only moves bits, as `mov` and `selp` do.
+  }
+}
+
+bool isGuardedSetOfFloat(const ir::Instruction& instruction) {
+  const Type type = instruction.type();
+  return instruction.guard && instruction.opcode() == Opcode::Set &&
+         instruction.operands[0].isRegister() &&
+         (type == Type::F32 || type == Type::F16 || type == Type::BF16);
+}
+
+/// ptxas guards the comparison of such a `set`, but not the conversion of its 0 or -1 to a float,
+/// so the other threads convert what their destination held.
+void convertSkippedLanes(Emitter& emitter, const ir::Instruction& set) {
+  const unsigned bits = ir::bitsOf(set.type());
+  const std::string width = std::to_string(bits);
+  const ir::Operand destination = ir::Operand::reg(set.operands[0].id);
+  const ir::Operand held = emitter.compute(ir::bitsType(bits), "mov.b" + width, {destination});
+  const ir::Operand size = emitter.compute(ir::bitsType(bits), "abs.s" + width, {held});
+  emitter.emit("cvt.rn." + std::string(ir::nameOf(set.type())) + ".s" + width, {destination, size})
+      .guard = ir::Guard{set.guard->predicate, !set.guard->negated};
+}
+
+/// Reads every element before it writes any, since the two lists may overlap.
+void splitVectorMove(Emitter& emitter, const ir::Instruction& move) {
+  const std::string scalar = "mov." + std::string(ir::nameOf(move.type()));
+  std::vector<ir::Operand> values;
+  for (const ir::Operand& source : move.at(1)) {
+    values.push_back(emitter.compute(move.type(), scalar, {source}));
+  }
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (move.operands[i].isRegister()) {
+      emitter.emit(scalar, {move.operands[i], values[i]}).guard = move.guard;
+    }
+  }
+}
+
+/// Appends to `output` what stands for `instruction`, and says whether that differs from it.
+bool appendNormal(Unit& unit, ir::Instruction instruction, std::vector<ir::Instruction>& output) {
+  Emitter emitter(unit.function, output, instruction);
+  if (instruction.opcode() == Opcode::Mov && instruction.mnemonic->vectorSize != 1) {
+    splitVectorMove(emitter, instruction);
+    return true;
+  }
+  bool changed = false;
+  if (impliesFlush(unit.module, *instruction.mnemonic)) {
+    instruction.mnemonic = &withFlush(*instruction.mnemonic);
+    changed = true;
+  }
+  if (instruction.guard && instruction.opcode() == Opcode::Testp) {
+    instruction.guard.reset();  // As ptxas does.
+    changed = true;
+  }
+  if (isGuardedSetOfFloat(instruction)) {
+    convertSkippedLanes(emitter, instruction);
+    changed = true;
+  }
+  output.push_back(std::move(instruction));
+  return changed;
+}
+
+}  // namespace
+
+Preserved normalise(Unit& unit) {
+  bool changed = false;
+  for (ir::BasicBlock& block : unit.function.blocks) {
+    for (ir::Instruction& instruction : std::exchange(block.instructions, {})) {
+      changed |= appendNormal(unit, std::move(instruction), block.instructions);
+    }
+  }
+  return changed ? Preserved::Nothing : Preserved::Everything;
+}
+
+}  // namespace ocelot::transforms
