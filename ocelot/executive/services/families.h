@@ -28,6 +28,8 @@ std::optional<Service> findMbarrierService(const ir::Instruction& instruction);
 /// `cp.async` and its bulk forms, `st.async` and `red.async`.
 std::optional<Service> findAsyncCopyService(const ir::Instruction& instruction);
 
+/// `ldmatrix`, `stmatrix`, `wmma.load` and `wmma.store`.
+std::optional<Service> findMatrixService(const ir::Instruction& instruction);
 /// Calls to functions without a body, by the callee's name: `vprintf`, `malloc` and their like.
 std::optional<Service> findSystemCallService(std::string_view name);
 

@@ -19,6 +19,7 @@ constexpr Finder kFinders[] = {
     findStackService,            //
     findMbarrierService,         //
     findAsyncCopyService,        //
+    findMatrixService,           //
 };
 
 constexpr CallFinder kCallFinders[] = {
