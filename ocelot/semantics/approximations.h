@@ -132,9 +132,9 @@ class Approximations {
     return m_.sub(turns, m_.roundEven(turns));
   }
 
-  /// For a turn from -1/4 to 1/4.
+  /// For a turn from -1/4 to 1/4. The coefficients are such that it reaches 1 and never passes it.
   F sineOfTurn(F turn) const {
-    const F slope = polynomial(m_.mul(turn, turn), 40.8036575F, -76.7189789F, 81.6082916F,
+    const F slope = polynomial(m_.mul(turn, turn), 40.8016586F, -76.7189789F, 81.6082916F,
                                -41.3417625F, 6.28318548F);
     return m_.mul(slope, turn);
   }

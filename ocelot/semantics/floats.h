@@ -38,7 +38,7 @@ struct Sum {
   }
   static double wide(double a, double b, Rounding rounding) { return sumToOdd(a, b, rounding); }
   static double directed(double a, double b, Rounding rounding) {
-    return withGpuNan(roundedFma(a, 1, b, rounding), b, a);
+    return withGpuNan(roundedSum(a, b, rounding), b, a);
   }
 };
 
@@ -49,7 +49,7 @@ struct Difference {
   }
   static double wide(double a, double b, Rounding rounding) { return sumToOdd(a, -b, rounding); }
   static double directed(double a, double b, Rounding rounding) {
-    return withGpuNan(roundedFma(a, 1, -b, rounding), b, a);
+    return withGpuNan(roundedSum(a, -b, rounding), b, a);
   }
 };
 

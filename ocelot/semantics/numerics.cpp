@@ -14,7 +14,8 @@ static_assert(std::numeric_limits<Quad>::digits >= 113);
 #endif
 
 /// Rounds, given the nearest double and the sign of what it lacks. A NaN `error` means exact.
-double adjust(double nearest, Quad error, Rounding rounding) {
+template <typename Error>
+double adjust(double nearest, Error error, Rounding rounding) {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
   const bool inward = rounding == Rounding::Zero;
   if (error > 0 && (rounding == Rounding::Up || (inward && nearest < 0))) {
@@ -32,6 +33,15 @@ double roundQuad(Quad value, Rounding rounding) {
 }
 
 }  // namespace
+
+double roundedSum(double a, double b, Rounding rounding) {
+  // Far from overflow and from the sign of a zero, the slow binary128 is not needed.
+  const double nearest = a + b;
+  if (nearest != 0 && std::fabs(a) + std::fabs(b) < 0x1p1022) {
+    return adjust(nearest, errorOfSum(a, b, nearest), rounding);
+  }
+  return roundedFma(a, 1, b, rounding);
+}
 
 double roundedProduct(double a, double b, Rounding rounding) {
   return roundQuad(Quad{a} * b, rounding);

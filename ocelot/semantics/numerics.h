@@ -243,6 +243,7 @@ double integerToOdd(T value) {
 }
 
 // Arithmetic in f64 with any rounding. Which NaN results is left to the host.
+double roundedSum(double a, double b, Rounding rounding);
 double roundedProduct(double a, double b, Rounding rounding);
 double roundedFma(double a, double b, double c, Rounding rounding);
 double roundedQuotient(double a, double b, Rounding rounding);

@@ -24,7 +24,7 @@ Preserved orderBlocks(Unit& unit);
 Preserved normalise(Unit& unit);
 
 /// Turns a `mul` and an `add` or `sub` that have no rounding modifier into an `fma` where ptxas
-/// does. It sees the function as ptxas would, so it must come before any other pass.
+/// does. It sees the function as ptxas would, so only `normalise` may come before it.
 Preserved fuseMultiplyAdd(Unit& unit);
 
 /// Leaves one way to pass values. Afterwards a function's parameters and results are `.param`

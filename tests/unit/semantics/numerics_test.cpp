@@ -63,6 +63,7 @@ TEST_P(RoundingTest, ComputesInDouble) {
     const auto a = draw<double>();
     const auto b = draw<double>();
     const double c = i % 4 == 0 ? -(a * b) : draw<double>();
+    ASSERT_EQ(bits(roundedSum(a, b, GetParam())), onHost([&] { return a + b; })) << i;
     ASSERT_EQ(bits(roundedProduct(a, b, GetParam())), onHost([&] { return a * b; })) << i;
     ASSERT_EQ(bits(roundedQuotient(a, b, GetParam())), onHost([&] { return a / b; })) << i;
     ASSERT_EQ(bits(roundedRoot(a, GetParam())), onHost([&] { return std::sqrt(a); })) << i;

@@ -161,5 +161,15 @@ TEST(ScalarTest, ApproximatesWithinTheManualsBounds) {
   }
 }
 
+TEST(ScalarTest, SineNeverPassesOne) {
+  Evaluator evaluator("sin.approx.f32");
+  const uint32_t peak = toBits(std::numbers::pi_v<float> / 2);
+  for (uint32_t bits = peak - 10'000; bits < peak + 10'000; ++bits) {
+    evaluator.set(1, 0, bits);
+    evaluator.run(1);
+    ASSERT_LE(fromBits<float>(evaluator.get(0, 0)), 1) << bits;
+  }
+}
+
 }  // namespace
 }  // namespace ocelot::semantics
