@@ -92,11 +92,6 @@ bool fits(const Function& function, const Operand& operand, const Slot& slot) {
   }
 }
 
-/// The slot of the operand at `index`. A last slot for labels takes all that remain.
-const Slot& slotAt(const Form& form, size_t index) {
-  return form.slots[std::min(index, form.slots.size() - 1)];
-}
-
 /// Whether the commas and bars fall where `form` has them.
 bool sameShape(const Form& form, std::span<const Operand> operands) {
   size_t count = form.slots.size();
@@ -104,7 +99,7 @@ bool sameShape(const Form& form, std::span<const Operand> operands) {
   const bool open = count > 0 && form.slots[count - 1].kind == Slot::Kind::Labels;
   if (open ? operands.size() < count : operands.size() != count) return false;
   for (size_t i = 0; i < operands.size(); ++i) {
-    const Slot& slot = slotAt(form, i);
+    const Slot& slot = form.slotAt(i);
     if (operands[i].position != slot.position || operands[i].paired != slot.paired) return false;
   }
   return true;
@@ -131,7 +126,7 @@ bool registerFits(Type declared, Type wanted, bool mayBeWider) {
 }
 
 std::optional<uint64_t> convertConstant(uint64_t bits, Type from, Type to) {
-  if (!isFloat(from)) {
+  if (!isWideFloat(from)) {
     if (to == Type::Pred) return bits != 0;
     if (from == Type::None || !isWideFloat(to)) return bits & hydrazine::lowBits(bitsOf(to));
     const double value = from == Type::S64 ? static_cast<double>(static_cast<int64_t>(bits))
@@ -156,7 +151,7 @@ const Form& findForm(const Function& function, const Mnemonic& mnemonic,
   for (const Form* form : mnemonic.forms) {
     if (!sameShape(*form, operands)) continue;
     size_t i = 0;
-    while (i < operands.size() && fits(function, operands[i], slotAt(*form, i))) ++i;
+    while (i < operands.size() && fits(function, operands[i], form->slotAt(i))) ++i;
     if (i == operands.size()) return *form;
     if (nearest == nullptr || i > furthest) {
       nearest = form;
@@ -166,7 +161,7 @@ const Form& findForm(const Function& function, const Mnemonic& mnemonic,
   if (nearest == nullptr) {
     throw OperandError("wrong number of operands for '" + mnemonic.text + "'", std::nullopt);
   }
-  const Slot& slot = slotAt(*nearest, furthest);
+  const Slot& slot = nearest->slotAt(furthest);
   throw OperandError("operand " + std::to_string(slot.position + 1) + " of '" + mnemonic.text +
                          "' must be " + describe(slot),
                      furthest);
@@ -177,7 +172,7 @@ void Binder::bind(Instruction& instruction) {
   const Form& form = findForm(function_, *instruction.mnemonic, operands);
   for (size_t i = 0; i < operands.size(); ++i) {
     Operand& operand = operands[i];
-    const Slot& slot = slotAt(form, i);
+    const Slot& slot = form.slotAt(i);
     Type type = slot.type;
     if (operand.isImmediate()) {
       operand.value = static_cast<int64_t>(*convertConstant(operand.value, operand.type, type));

@@ -31,6 +31,11 @@ struct Slot {
 /// One list of operands that a mnemonic takes.
 struct Form {
   std::vector<Slot> slots;
+
+  /// The slot of the operand at `index`. A last slot for labels takes all that remain.
+  const Slot& slotAt(size_t index) const {
+    return index < slots.size() ? slots[index] : slots.back();
+  }
 };
 
 /// Every form that the operand notation of a table row allows for `mnemonic`.

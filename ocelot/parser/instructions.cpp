@@ -29,6 +29,10 @@ unsigned removeVector(std::string& spelling) {
   return 0;
 }
 
+bool uses(const ir::Mnemonic& mnemonic, ir::Type type) {
+  return std::ranges::count(mnemonic.types, type) != 0;
+}
+
 bool reaches(Space access, Space variable) {
   return access == variable || (access == Space::SharedCluster && variable == Space::Shared);
 }
@@ -49,6 +53,10 @@ const ir::Mnemonic& InstructionParser::lookUp(std::string_view text) {
   const auto known = context_.mnemonics.find(text);
   if (known != context_.mnemonics.end()) return *known->second;
   const ir::Mnemonic& mnemonic = ir::mnemonic(text);
+  if (uses(mnemonic, ir::Type::F64) &&
+      std::ranges::count(context_.module.targets, "map_f64_to_f32") != 0) {
+    throw hydrazine::Error("double precision is not supported with the target 'map_f64_to_f32'");
+  }
   context_.mnemonics.emplace(mnemonic.text, &withDefaultFlush(mnemonic));
   return *context_.mnemonics.at(text);
 }
@@ -56,9 +64,9 @@ const ir::Mnemonic& InstructionParser::lookUp(std::string_view text) {
 /// Before sm_20, single precision flushes subnormals whether or not `.ftz` is written.
 const ir::Mnemonic& InstructionParser::withDefaultFlush(const ir::Mnemonic& mnemonic) {
   const ir::Module& module = context_.module;
-  const auto uses = [&](ir::Type type) { return std::ranges::count(mnemonic.types, type) != 0; };
   const bool canSayIt = module.versionMajor > 1 || module.versionMinor >= 4;
-  if (module.architecture >= 20 || !canSayIt || !uses(ir::Type::F32) || mnemonic.has("ftz")) {
+  if (module.architecture >= 20 || !canSayIt || !uses(mnemonic, ir::Type::F32) ||
+      mnemonic.has("ftz")) {
     return mnemonic;
   }
   try {

@@ -71,7 +71,7 @@ class ModuleParser {
       const Token token = lexer_.expectName();
       module_.targets.emplace_back(token.text);
       if (token.text == "debug" || token.text == "texmode_unified" ||
-          token.text == "texmode_independent") {
+          token.text == "texmode_independent" || token.text == "map_f64_to_f32") {
         continue;
       }
       std::string_view rest = token.text.substr(token.text.find('_') + 1);

@@ -17,11 +17,12 @@ void addControl(Table& table) {
 }
 
 void addSynchronisation(Table& table) {
-  for (const std::string barrier : {"bar {cta}", "barrier {cta} {aligned}"}) {
-    table.add(barrier + " sync", "u32, (u32)", Synchronises);
-    table.add(barrier + " arrive", "u32, u32", Synchronises);
-    table.add(barrier + " red popc u32", "=T, u32, (u32), !pred", Synchronises);
-    table.add(barrier + " red and|or pred", "=T, u32, (u32), !pred", Synchronises);
+  for (const std::string barrier : {"bar", "barrier"}) {
+    const char* aligned = barrier == "bar" ? "" : " {aligned}";
+    table.add(barrier + " {cta} sync" + aligned, "u32, (u32)", Synchronises);
+    table.add(barrier + " {cta} arrive" + aligned, "u32, u32", Synchronises);
+    table.add(barrier + " {cta} red popc" + aligned + " u32", "=T, u32, (u32), !pred", Synchronises);
+    table.add(barrier + " {cta} red and|or" + aligned + " pred", "=T, u32, (u32), !pred", Synchronises);
   }
   table.add("barrier cluster arrive {release|relaxed} {aligned}", "", Synchronises);
   table.add("barrier cluster wait {acquire} {aligned}", "", Synchronises);
@@ -29,10 +30,10 @@ void addSynchronisation(Table& table) {
   table.add("membar cta|gl|sys", "", Ordered);
   table.add("fence {sc|acq_rel|acquire|release} $scope", "", Ordered);
   table.add("fence mbarrier_init release cluster", "", Ordered);
-  table.add("fence {proxy} {async::generic} acquire sync_restrict::shared::cluster cluster", "",
-            Ordered);
-  table.add("fence {proxy} {async::generic} release sync_restrict::shared::cta cluster", "",
-            Ordered);
+  for (const std::string fence : {"fence", "fence proxy async::generic"}) {
+    table.add(fence + " acquire sync_restrict::shared::cluster cluster", "", Ordered);
+    table.add(fence + " release sync_restrict::shared::cta cluster", "", Ordered);
+  }
   table.add("fence|membar proxy alias", "", Ordered);
   table.add("fence proxy async {global|shared::cta|shared::cluster}", "", Ordered);
 

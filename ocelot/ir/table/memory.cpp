@@ -9,34 +9,43 @@ void addLoadsAndStores(Table& table, const std::string& data) {
     table.add("ld " + words + " " + data, "={T+*V}, [], b64 if L2::cache_hint",
               ReadsMemory | effects);
   };
-  const std::string hints = " {$l1evict} {L2::cache_hint} {$prefetch}";
-  load("{weak} {global} {ca|cs|lu}" + hints, 0);
+  const std::string hints = " {L2::cache_hint} {$prefetch}";
+  load("{weak} {global} {ca|cs|lu|$l1evict}" + hints, 0);
   load("{weak} const|local|$param|$shared {ca|cg|cs|lu|cv}", 0);
-  load("global nc {ca|cg|cs}" + hints, 0);
+  load("global nc {ca|cg|cs|$l1evict}" + hints, 0);
   // These bypass the first-level cache, and programs older than the memory model poll with them.
   load("{weak} {global} cg|cv" + hints, Observes);
-  load("volatile {global|local|$shared} {$prefetch}", Observes | SeesWarp);
-  load("relaxed $scope {global|$shared}" + hints, Observes);
-  load("acquire $scope {global|$shared}" + hints, Observes | Ordered);
+  load("volatile {global} {$prefetch}", Observes | SeesWarp);
+  load("volatile local|$shared", Observes | SeesWarp);
+  for (const std::string& where : {"{global} {$l1evict}" + hints, std::string("$shared")}) {
+    load("relaxed $scope " + where, Observes);
+    load("acquire $scope " + where, Observes | Ordered);
+  }
   table.add("ldu {global} " + data, "={T+*V}, []", ReadsMemory);
 
   const auto store = [&](const std::string& words, unsigned effects) {
     table.add("st " + words + " " + data, "[], {T+*V}, b64 if L2::cache_hint",
               WritesMemory | effects);
   };
-  store("{weak} {global} {wb|cg|cs|wt} {$l1evict} {L2::cache_hint}", 0);
+  store("{weak} {global} {wb|cg|cs|wt|$l1evict} {L2::cache_hint}", 0);
   store("{weak} local|param|param::func|$shared {wb|cg|cs|wt}", 0);
   store("volatile {global|local|$shared}", SeesWarp);
-  store("relaxed $scope {global|$shared} {$l1evict} {L2::cache_hint}", 0);
-  store("release $scope {global|$shared} {$l1evict} {L2::cache_hint}", Ordered);
+  for (const std::string where : {"{global} {$l1evict} {L2::cache_hint}", "$shared"}) {
+    store("relaxed $scope " + where, 0);
+    store("release $scope " + where, Ordered);
+  }
+}
+
+constexpr unsigned kUpdates = ReadsMemory | WritesMemory;
+
+void addAtom(Table& table, const std::string& words, std::string_view operands) {
+  table.add("atom {relaxed|acquire|release|acq_rel} {$scope} " + words, operands, kUpdates | Observes);
 }
 
 /// Adds an operation that both `atom` and `red` have.
 void addReduction(Table& table, const std::string& words) {
-  table.add("atom {relaxed|acquire|release|acq_rel} {$scope} " + words + " {L2::cache_hint}",
-            "={T*V}, [], {T*V}, b64 if L2::cache_hint", ReadsMemory | WritesMemory | Observes);
-  table.add("red {relaxed|release} {$scope} " + words + " {L2::cache_hint}",
-            "[], {T*V}, b64 if L2::cache_hint", ReadsMemory | WritesMemory);
+  addAtom(table, words, "={T*V}, [], {T*V}, b64 if L2::cache_hint");
+  table.add("red {relaxed|release} {$scope} " + words, "[], {T*V}, b64 if L2::cache_hint", kUpdates);
 }
 
 }  // namespace
@@ -53,7 +62,7 @@ void addMemory(Table& table) {
   table.add("mapa {shared::cluster} u32|u64", "=T, &T, u32");
   table.add("getctarank {shared::cluster} u32|u64", "=u32, &T");
 
-  table.add("alloca {local} u32|u64", "=T, T, (#u32)", Ordered);
+  table.add("alloca u32|u64", "=T, T, (#u32)", Ordered);
   table.add("stacksave u32|u64", "=T", Ordered);
   table.add("stackrestore u32|u64", "T", Ordered);
 
@@ -70,20 +79,19 @@ void addMemory(Table& table) {
 }
 
 void addAtomics(Table& table) {
-  addReduction(table, "{global|$shared} $logic b32|b64");
-  addReduction(table, "{global|$shared} add $int32|u64|f32|f64");
-  addReduction(table, "{global|$shared} inc|dec u32");
-  addReduction(table, "{global|$shared} min|max $int32|$int64");
-  addReduction(table, "{global|$shared} add noftz $half|$bfloat");
-  addReduction(table, "{global} add v2|v4 f32");
-  addReduction(table, "{global} add|min|max noftz v2|v4|v8 f16|bf16");
-  addReduction(table, "{global} add|min|max noftz v2|v4 f16x2|bf16x2");
-
-  const std::string atom = "atom {relaxed|acquire|release|acq_rel} {$scope} {global|$shared} ";
-  constexpr unsigned kEffects = ReadsMemory | WritesMemory | Observes;
-  table.add(atom + "exch b32|b64|b128 {L2::cache_hint}", "=T, [], T, b64 if L2::cache_hint",
-            kEffects);
-  table.add(atom + "cas $bits|b128", "=T, [], T, T", kEffects);
+  const std::string global = "{global} {L2::cache_hint} ";
+  for (const std::string& where : {global, std::string("$shared ")}) {
+    addReduction(table, where + "$logic b32|b64");
+    addReduction(table, where + "add $int32|u64|f32|f64");
+    addReduction(table, where + "inc|dec u32");
+    addReduction(table, where + "min|max $int32|$int64");
+    addReduction(table, where + "add noftz $half|$bfloat");
+    addAtom(table, where + "exch b32|b64|b128", "=T, [], T, b64 if L2::cache_hint");
+  }
+  addAtom(table, "{global|$shared} cas $bits|b128", "=T, [], T, T");
+  addReduction(table, global + "add v2|v4 f32");
+  addReduction(table, global + "add|min|max noftz v2|v4|v8 f16|bf16");
+  addReduction(table, global + "add|min|max noftz v2|v4 f16x2|bf16x2");
 }
 
 }  // namespace ocelot::ir

@@ -34,7 +34,7 @@ void addSurfaceAccesses(Table& table, const std::string& geometry, const std::st
     table.add("sust b " + geometry + " {wb|cg|cs|wt}" + data, place + ", {T+*V}", WritesMemory);
   }
   if (geometry.starts_with('a')) return;
-  table.add("sust p " + geometry + " {v2|v4} b32 $clamp", place + ", {T*V}", WritesMemory);
+  table.add("sust p " + geometry + " {wb|cg|cs|wt} {v2|v4} b32 $clamp", place + ", {T*V}", WritesMemory);
   for (const char* operation : {"b add $int32|u64", "b min|max $int32|$int64", "b and|or b32",
                                 "p add|min|max|and|or b32", "p min|max b64"}) {
     table.add("sured " + (operation + (" " + geometry)) + " $clamp", place + ", T",

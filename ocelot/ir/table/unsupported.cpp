@@ -34,6 +34,9 @@ void addUnsupported(Table& table) {
            "mma sp::ordered_metadata sync aligned row col m16n8k64 f16 $fp8 $fp8 f16",
            "ldmatrix m16n16|m8n16 ...",
            "stmatrix m16n8 ...",
+           // Accepted by ptxas, but not in the manual.
+           "fma rz|rm|rp {oob} {relu} $bfloat",
+           "rcp $round ftz f64",
            // Removed in PTX 6.5.
            "wmma mma sync {aligned} $layout $layout $tile f16|f32 f16|f32 satfinite",
        }) {
