@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "ocelot/ir/type.h"
+
 /// Where things lie in the generic address space of the two CPU devices. The addresses are the
 /// same in every run, and compiled code tests for them with one mask and one comparison.
 namespace ocelot::executive {
@@ -31,6 +33,23 @@ constexpr uint64_t kLocalWindow = kSharedWindow - kWindowBytes;
 constexpr uint64_t kParameterWindow = kLocalWindow - kWindowBytes;
 /// The address of a function is an opaque handle from here on.
 constexpr uint64_t kFunctionWindow = kParameterWindow - kWindowBytes;
+
+/// The generic address of a space's address 0.
+constexpr uint64_t windowOf(ir::Space space) {
+  switch (space) {
+    case ir::Space::Shared:
+    case ir::Space::SharedCluster:
+      return kSharedWindow;
+    case ir::Space::Local:
+      return kLocalWindow;
+    case ir::Space::Const:
+      return kConstantWindow;
+    case ir::Space::Param:
+      return kParameterWindow;
+    default:
+      return 0;
+  }
+}
 
 /// A shared address below this is in the block's own memory. Block `rank` of the cluster is at
 /// `(rank + 1) * kClusterStride`.

@@ -34,6 +34,10 @@ class DeviceServices {
   /// message: "is 4 bytes past the end of an allocation of 400 bytes".
   virtual std::string explainAddress(uint64_t /*address*/) const { return {}; }
 
+  /// Whether some accessible memory lies outside the device range, or lacks `kAllocationSlack`
+  /// around it. Compiled code is quicker to make and to run if none does.
+  virtual bool hasScatteredMemory() const { return true; }
+
   virtual DeviceHeap& heap() = 0;
   virtual PrintfBuffer& printfBuffer() = 0;
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "ocelot/executive/routine.h"
 
 /// The one symbol of libocelot-cpu.so, which the runtime loads on first use so that nothing else
@@ -11,6 +13,8 @@ struct Settings {
   bool hostPointers = false;
   /// False for the classic `optimizationLevel: none`.
   bool optimise = true;
+  /// If not empty, each function's LLVM IR and object code are written to this folder.
+  std::string dumpFolder;
 };
 
 /// The caller owns the result.

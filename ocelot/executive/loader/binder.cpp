@@ -1,4 +1,5 @@
 #include "ocelot/executive/loader/binder.h"
+#include "ocelot/executive/address_map.h"
 
 #include <optional>
 #include <utility>

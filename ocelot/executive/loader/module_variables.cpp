@@ -38,21 +38,6 @@ void clear(const LoadedVariable& variable) {
 
 }  // namespace
 
-uint64_t windowOf(ir::Space space) {
-  switch (space) {
-    case ir::Space::Const:
-      return kConstantWindow;
-    case ir::Space::Shared:
-      return kSharedWindow;
-    case ir::Space::Local:
-      return kLocalWindow;
-    case ir::Space::Param:
-      return kParameterWindow;
-    default:
-      return 0;
-  }
-}
-
 ModuleVariables::Memory::~Memory() {
   for (const std::optional<LoadedVariable>& variable : variables) {
     if (variable) allocator.release(variable->kind, variable->address);

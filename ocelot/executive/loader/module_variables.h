@@ -11,9 +11,6 @@ namespace ocelot::executive {
 /// The distance between the addresses of a module's functions.
 constexpr uint64_t kFunctionStride = 16;
 
-/// What turns an address in `space` into a generic one.
-uint64_t windowOf(ir::Space space);
-
 /// The `.global` and `.const` variables of a module, allocated and initialised.
 class ModuleVariables {
  public:

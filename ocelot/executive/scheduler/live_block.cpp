@@ -8,6 +8,7 @@
 #include "hydrazine/bits.h"
 #include "ocelot/executive/address_map.h"
 #include "ocelot/executive/fault.h"
+#include "ocelot/executive/layout.h"
 #include "ocelot/ir/printer.h"
 #include "ocelot/trace/observer.h"
 
@@ -27,9 +28,6 @@ constexpr unsigned kPollsBeforeSplit = 4;
 
 /// A routine counts its polling turns afresh after each call, so calls count as turns too.
 constexpr unsigned kCallsPerPoll = 64;
-
-/// A GPU hands out shared memory in units of this size, and checks no more finely.
-constexpr uint32_t kSharedGranule = 128;
 
 /// Our frames hold the arguments that a GPU passes in registers, so they need more stack.
 constexpr uint32_t kStackScale = 4;
@@ -54,8 +52,7 @@ void LiveBlock::configure(const Launch& launch, Executable& executable, const st
   block_ = {
       .launch = &launch,
       .parameters = parameters,
-      .sharedBytes =
-          roundUp(kernel.dynamicSharedOffset() + launch.dynamicSharedBytes, kSharedGranule),
+      .sharedBytes = sharedBytesFor(launch),
       .localBytes = roundUp(localBytes, 16),
       .shape = launch.block,
       .grid = launch.grid,

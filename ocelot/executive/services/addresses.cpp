@@ -12,23 +12,6 @@ namespace {
 using hydrazine::SetBits;
 using ir::Space;
 
-/// The generic address of a space's address 0.
-uint64_t windowOf(Space space) {
-  switch (space) {
-    case Space::Shared:
-    case Space::SharedCluster:
-      return kSharedWindow;
-    case Space::Local:
-      return kLocalWindow;
-    case Space::Const:
-      return kConstantWindow;
-    case Space::Param:
-      return kParameterWindow;
-    default:
-      return 0;
-  }
-}
-
 template <typename Address>
 void addOffset(const Invocation& invocation, uint64_t offset) {
   auto* results = static_cast<Address*>(invocation.operands[0]);

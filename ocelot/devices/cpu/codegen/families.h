@@ -1,0 +1,37 @@
+#pragma once
+
+#include "ocelot/devices/cpu/codegen/step.h"
+
+/// The instructions that have vector code. Each family returns false, having emitted nothing, for
+/// an instruction that is not its own or that it leaves to the host. What they emit must agree
+/// with ocelot/semantics bit for bit.
+namespace ocelot::cpu {
+
+/// Emits any instruction that neither branches nor stops.
+void translate(Step& step);
+
+bool translateMove(Step& step);
+bool translateInteger(Step& step);
+bool translateBits(Step& step);
+bool translateFloat(Step& step);
+bool translateCompare(Step& step);
+bool translateConvert(Step& step);
+bool translateMemory(Step& step);
+bool translateWarp(Step& step);
+
+/// Address arithmetic whose result is `Shape::Kind::Indexed`.
+void translateIndexed(Step& step);
+
+/// A special register that `translateMove` has accepted.
+Lanes readSpecial(Emitter& e, const ir::Operand& operand);
+bool hasInlineCode(const Emitter& e, ir::Special special);
+
+/// Zero in place of subnormals, as `.ftz` asks.
+Value* flushSubnormals(Builder& b, Value* value);
+/// `.sat`.
+Value* clampToUnit(Builder& b, Value* value);
+
+/// Whether a type is one integer of 8 to 64 bits.
+bool isScalarInteger(ir::Type type);
+
+}  // namespace ocelot::cpu

@@ -1,0 +1,237 @@
+// Arithmetic in single and double precision. Single-precision NaNs are left raw: see nan_policy.h.
+
+#include <limits>
+
+#include "ocelot/devices/cpu/codegen/families.h"
+#include "ocelot/semantics/approximations.h"
+
+namespace ocelot::cpu {
+namespace {
+
+using ir::Opcode;
+namespace intrinsic = llvm::Intrinsic;
+
+constexpr float kSmallestNormal = std::numeric_limits<float>::min();
+
+Value* numberLike(Value* like, double value) {
+  return llvm::ConstantFP::get(like->getType(), value);
+}
+
+Value* magnitude(Builder& b, Value* value) {
+  return b.CreateUnaryIntrinsic(intrinsic::fabs, value);
+}
+
+Value* fusedMultiplyAdd(Builder& b, Value* x, Value* y, Value* z) {
+  return b.CreateIntrinsic(intrinsic::fma, {x->getType()}, {x, y, z});
+}
+
+/// What `semantics::Approximations` needs, as LLVM instructions.
+struct EmittedMath {
+  using F = Value*;
+  using I = Value*;
+  using Mask = Value*;
+
+  F constant(float value) const { return numberLike(like, value); }
+  I integer(uint32_t value) const {
+    return llvm::ConstantInt::get(b.typeLike(like, b.getInt32Ty()), value);
+  }
+  Value* add(Value* x, Value* y) const {
+    return isReal(x) ? b.CreateFAdd(x, y) : b.CreateAdd(x, y);
+  }
+  Value* sub(Value* x, Value* y) const {
+    return isReal(x) ? b.CreateFSub(x, y) : b.CreateSub(x, y);
+  }
+  F mul(F x, F y) const { return b.CreateFMul(x, y); }
+  F div(F x, F y) const { return b.CreateFDiv(x, y); }
+  F fma(F x, F y, F z) const { return fusedMultiplyAdd(b, x, y, z); }
+  F sqrt(F x) const { return b.CreateUnaryIntrinsic(intrinsic::sqrt, x); }
+  F abs(F x) const { return magnitude(b, x); }
+  F roundEven(F x) const { return b.CreateUnaryIntrinsic(intrinsic::roundeven, x); }
+  F toFloat(I x) const { return b.CreateSIToFP(x, like->getType()); }
+  F fromBits(I x) const { return b.CreateBitCast(x, like->getType()); }
+  I toBits(F x) const { return b.asBits(x); }
+  I bitAnd(I x, I y) const { return b.CreateAnd(x, y); }
+  I bitXor(I x, I y) const { return b.CreateXor(x, y); }
+  I shiftLeft(I x, unsigned count) const { return b.CreateShl(x, count); }
+  I shiftRight(I x, unsigned count) const { return b.CreateAShr(x, count); }
+  F select(Mask mask, F x, F y) const { return b.CreateSelect(mask, x, y); }
+  Mask less(F x, F y) const { return b.CreateFCmpOLT(x, y); }
+  Mask isNan(F x) const { return b.CreateFCmpUNO(x, x); }
+
+  static bool isReal(Value* value) { return value->getType()->isFPOrFPVectorTy(); }
+
+  Builder& b;
+  Value* like;
+};
+
+Value* approximate(Step& step) {
+  Value* x = step.source(1);
+  EmittedMath math{step.b, x};
+  const semantics::Approximations<EmittedMath> functions(math, step.has("ftz"));
+  switch (step.opcode()) {
+    case Opcode::Div:
+      return step.has("full") ? functions.divFull(x, step.source(2))
+                              : functions.div(x, step.source(2));
+    case Opcode::Rcp:
+      return functions.rcp(x);
+    case Opcode::Sqrt:
+      return functions.sqrt(x);
+    case Opcode::Rsqrt:
+      return functions.rsqrt(x);
+    case Opcode::Ex2:
+      return functions.ex2(x);
+    case Opcode::Lg2:
+      return functions.lg2(x);
+    case Opcode::Sin:
+      return functions.sin(x);
+    case Opcode::Cos:
+      return functions.cos(x);
+    default:
+      return functions.tanh(x);
+  }
+}
+
+/// A NaN loses to a number, and -0 is below +0.
+Value* extremum(Builder& b, bool isMinimum, Value* x, Value* y) {
+  Value* picked = b.CreateSelect(isMinimum ? b.CreateFCmpOLT(x, y) : b.CreateFCmpOGT(x, y), x, y);
+  Value* xBits = b.asBits(x);
+  Value* yBits = b.asBits(y);
+  Value* tie = b.CreateBitCast(isMinimum ? b.CreateOr(xBits, yBits) : b.CreateAnd(xBits, yBits),
+                               x->getType());
+  picked = b.CreateSelect(b.CreateFCmpOEQ(x, y), tie, picked);
+  return b.CreateSelect(b.CreateFCmpUNO(y, y), x, picked);
+}
+
+/// `expf` rounds a multiply-add down, to a result near its addend. There the error of the nearest
+/// result can be computed, and its sign says whether to step down.
+void translateRoundingDown(Step& step, const Values& in) {
+  Builder& b = step.b;
+  Value* addend = in[2];
+  Value* nearest = fusedMultiplyAdd(b, in[0], in[1], addend);
+  Value* error = b.asBits(fusedMultiplyAdd(b, in[0], in[1], b.CreateFSub(addend, nearest)));
+  Value* stepped = b.CreateAdd(b.asBits(nearest), b.CreateAShr(error, 31));
+  Value* near = b.CreateAnd(
+      b.CreateAnd(b.CreateFCmpOGT(addend, numberLike(addend, 1)),
+                  b.CreateFCmpOGT(nearest, b.CreateFMul(addend, numberLike(addend, 0.5)))),
+      b.CreateFCmpOLT(nearest, b.CreateFAdd(addend, addend)));
+  step.defineIf(b.CreateNot(b.any(b.CreateNot(near), step.e.mask())),
+                [&] { return Values{stepped}; });
+}
+
+Value* roundedToNearest(Step& step, const Values& in) {
+  Builder& b = step.b;
+  const bool isSingle = step.type() == ir::Type::F32;
+  // In double precision a NaN keeps its sign, but is quieted.
+  const auto signed64 = [&](Value* changed) {
+    if (isSingle) return changed;
+    Value* quiet = b.CreateBitCast(b.CreateOr(b.asBits(in[0]), 1ULL << 51), changed->getType());
+    return b.CreateSelect(b.CreateFCmpUNO(in[0], in[0]), quiet, changed);
+  };
+  switch (step.opcode()) {
+    case Opcode::Add:
+      return b.CreateFAdd(in[0], in[1]);
+    case Opcode::Sub:
+      return b.CreateFSub(in[0], in[1]);
+    case Opcode::Mul:
+      return b.CreateFMul(in[0], in[1]);
+    case Opcode::Div:
+      return b.CreateFDiv(in[0], in[1]);
+    case Opcode::Mad:
+    case Opcode::Fma:
+      return fusedMultiplyAdd(b, in[0], in[1], in[2]);
+    case Opcode::Rcp:
+      return b.CreateFDiv(numberLike(in[0], 1), in[0]);
+    case Opcode::Sqrt:
+      return b.CreateUnaryIntrinsic(intrinsic::sqrt, in[0]);
+    case Opcode::Abs:
+      return signed64(magnitude(b, in[0]));
+    case Opcode::Neg:
+      return signed64(b.CreateFNeg(in[0]));
+    default:
+      return extremum(b, step.opcode() == Opcode::Min, in[0], in[1]);
+  }
+}
+
+/// The rare results that the CPU's arithmetic does not settle, or null if there are none.
+Value* needsHost(Step& step, const Values& in, Value* result) {
+  Builder& b = step.b;
+  const Opcode opcode = step.opcode();
+  const bool isExtremum = opcode == Opcode::Min || opcode == Opcode::Max;
+  if (step.type() == ir::Type::F64) {
+    return isExtremum ? b.CreateFCmpUNO(in[0], in[1]) : nullptr;
+  }
+  // The smallest normal number may have been rounded up from a value that a GPU flushes.
+  const bool canUnderflow = opcode == Opcode::Mul || opcode == Opcode::Mad ||
+                            opcode == Opcode::Fma || opcode == Opcode::Div || opcode == Opcode::Rcp;
+  if (!canUnderflow || !step.has("ftz")) return nullptr;
+  return b.CreateFCmpOEQ(magnitude(b, result), numberLike(result, kSmallestNormal));
+}
+
+bool isArithmetic(Opcode opcode) {
+  constexpr std::array kOpcodes = {Opcode::Add, Opcode::Sub, Opcode::Mul, Opcode::Div,
+                                   Opcode::Mad, Opcode::Fma, Opcode::Rcp, Opcode::Sqrt,
+                                   Opcode::Abs, Opcode::Neg, Opcode::Min, Opcode::Max};
+  return llvm::is_contained(kOpcodes, opcode);
+}
+
+}  // namespace
+
+Value* flushSubnormals(Builder& b, Value* value) {
+  Value* bits = b.asBits(value);
+  Value* isTiny = b.CreateIsNull(b.CreateAnd(bits, 0x7f800000));
+  return b.CreateBitCast(b.CreateSelect(isTiny, b.CreateAnd(bits, 0x80000000), bits),
+                         value->getType());
+}
+
+Value* clampToUnit(Builder& b, Value* value) {
+  Value* zero = numberLike(value, 0);
+  Value* one = numberLike(value, 1);
+  Value* positive = b.CreateSelect(b.CreateFCmpOGT(value, zero), value, zero);
+  return b.CreateSelect(b.CreateFCmpOLT(positive, one), positive, one);
+}
+
+bool translateFloat(Step& step) {
+  Builder& b = step.b;
+  const Opcode opcode = step.opcode();
+  const bool isSingle = step.type() == ir::Type::F32;
+  if (!isSingle && step.type() != ir::Type::F64) return false;
+  if (opcode == Opcode::Copysign) {
+    step.define(b.CreateBinaryIntrinsic(intrinsic::copysign, step.source(2), step.source(1)));
+    return true;
+  }
+  if (step.has("approx") || step.has("full")) {
+    if (isSingle) step.define(approximate(step));
+    return isSingle;
+  }
+
+  const bool multipliesAndAdds = opcode == Opcode::Fma || opcode == Opcode::Mad;
+  const bool roundsDown = step.has("rm") && multipliesAndAdds && isSingle && !step.has("sat");
+  if (!isArithmetic(opcode) || step.has("rz") || step.has("rp") ||
+      (step.has("rm") && !roundsDown) || step.has("NaN") || step.has("xorsign") ||
+      (step.operandCount() > 3 && !multipliesAndAdds)) {
+    return false;
+  }
+  // Before ISA 2.0 these had no rounding modifier, and other results.
+  const bool needsRounding =
+      opcode == Opcode::Div || opcode == Opcode::Rcp || opcode == Opcode::Sqrt;
+  if (needsRounding && !step.has("rn")) return false;
+
+  const bool flushes = isSingle && step.has("ftz");
+  Values in;
+  for (size_t i = 1; i < step.operandCount(); ++i) {
+    in.push_back(flushes ? flushSubnormals(b, step.source(i)) : step.source(i));
+  }
+  if (roundsDown) {
+    translateRoundingDown(step, in);
+    return true;
+  }
+  Value* result = roundedToNearest(step, in);
+  Value* rare = needsHost(step, in, result);
+  if (flushes) result = flushSubnormals(b, result);
+  if (step.has("sat")) result = clampToUnit(b, result);
+  step.defineIf(rare ? b.CreateNot(b.any(rare, step.e.mask())) : b.getTrue(),
+                [&] { return Values{result}; });
+  return true;
+}
+
+}  // namespace ocelot::cpu

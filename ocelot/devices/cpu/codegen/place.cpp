@@ -1,0 +1,193 @@
+#include "ocelot/devices/cpu/codegen/place.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+
+namespace ocelot::cpu {
+namespace {
+
+/// Lanes further apart than this many elements are read one by one.
+constexpr int64_t kWidestPattern = 4;
+
+int64_t bytesOf(llvm::Type* type) { return static_cast<int64_t>(type->getScalarSizeInBits() / 8); }
+
+llvm::Align alignmentOf(llvm::Type* type) { return llvm::Align(bytesOf(type)); }
+
+llvm::Type* tupleOf(llvm::Type* element, unsigned count) {
+  return count == 1 ? element : llvm::FixedVectorType::get(element, count);
+}
+
+/// Splits `a0 b0 c0 a1 b1 c1...` into its `ways` sequences. Halving gives the better shuffles.
+Values deinterleave(Builder& b, Value* mixed, unsigned ways) {
+  if (ways == 1) return {mixed};
+  const unsigned parts = ways % 2 == 0 ? 2 : ways;
+  Values result(ways);
+  for (unsigned part = 0; part < parts; ++part) {
+    Value* picked =
+        b.CreateShuffleVector(mixed, llvm::createStrideMask(part, parts, b.lanes * ways / parts));
+    const Values inner = deinterleave(b, picked, ways / parts);
+    for (unsigned i = 0; i < inner.size(); ++i) result[i * parts + part] = inner[i];
+  }
+  return result;
+}
+
+/// The reverse, for a power of two of sequences.
+Value* interleave(Builder& b, llvm::ArrayRef<Value*> sequences) {
+  if (sequences.size() == 1) return b.splat(sequences.front());
+  std::array<Values, 2> halves;
+  for (size_t i = 0; i < sequences.size(); ++i) halves[i % 2].push_back(sequences[i]);
+  return b.CreateShuffleVector(interleave(b, halves[0]), interleave(b, halves[1]),
+                               llvm::createInterleaveMask(b.lanes * sequences.size() / 2, 2));
+}
+
+Value* repeatedPredicates(Builder& b, Value* mask, unsigned times) {
+  Value* predicates = b.predicatesOf(mask);
+  if (times == 1) return predicates;
+  return b.CreateShuffleVector(predicates, llvm::createReplicatedMask(times, b.lanes));
+}
+
+Value* indexOf(Builder& b, const Place& place) {
+  return place.index ? place.index : b.steps(b.getInt64Ty(), place.stride);
+}
+
+Value* addressAt(Builder& b, const Place& place, Value* index) {
+  Value* wide = b.convert(index, b.getInt64Ty(), true);
+  return b.CreatePtrAdd(place.base, b.CreateMul(wide, b.constantLike(wide, place.scale)));
+}
+
+Values loadUniform(Builder& b, const Place& place, llvm::Type* element, unsigned count) {
+  Value* tuple = b.CreateAlignedLoad(tupleOf(element, count), place.base, alignmentOf(element),
+                                     place.isVolatile);
+  if (count == 1) return {tuple};
+  Values result;
+  for (unsigned i = 0; i < count; ++i) result.push_back(b.CreateExtractElement(tuple, i));
+  return result;
+}
+
+Values loadLaneByLane(Builder& b, const Place& place, llvm::Type* element, unsigned count,
+                      Value* mask) {
+  Value* index = indexOf(b, place);
+  Value* indices = nullptr;
+  if (!place.isAllReadable) {
+    // Idle lanes read what the first active one does.
+    Value* first =
+        b.loadLane(index->getType()->getScalarType(), b.spill(index, 0), b.firstLane(mask));
+    index = b.CreateSelect(b.predicatesOf(mask), index, b.splat(first));
+  }
+  if (!llvm::isa<llvm::Constant>(index)) indices = b.spill(index, 1);
+
+  Values tuples;
+  for (unsigned lane = 0; lane < b.lanes; ++lane) {
+    // Volatile keeps LLVM from turning these loads back into extractions, which are slower.
+    llvm::Type* indexType = index->getType()->getScalarType();
+    Value* own = indices ? b.CreateLoad(indexType, b.at(indices, lane * bytesOf(indexType)), true)
+                         : b.CreateExtractElement(index, lane);
+    tuples.push_back(b.CreateAlignedLoad(tupleOf(element, count), addressAt(b, place, own),
+                                         alignmentOf(element), place.isVolatile));
+  }
+  if (count > 1) {
+    return deinterleave(b, b.lanes == 1 ? tuples.front() : llvm::concatenateVectors(b, tuples),
+                        count);
+  }
+  Value* vector = llvm::PoisonValue::get(b.vectorOf(element));
+  for (unsigned lane = 0; lane < b.lanes; ++lane)
+    vector = b.CreateInsertElement(vector, tuples[lane], lane);
+  return {vector};
+}
+
+void storeLaneByLane(Builder& b, const Place& place, const Values& elements, Value* mask) {
+  llvm::Type* element = elements.front()->getType()->getScalarType();
+  const bool isOneScalar = elements.size() == 1 && !elements.front()->getType()->isVectorTy();
+  Value* values = isOneScalar ? nullptr : b.spill(interleave(b, elements), 1);
+  const auto store = [&](Value* lane, Value* address) {
+    Value* tuple = isOneScalar ? elements.front()
+                               : b.loadLane(tupleOf(element, elements.size()), values, lane);
+    b.CreateAlignedStore(tuple, address, alignmentOf(element), place.isVolatile);
+  };
+  if (!place.isUniform()) return forEachAddress(b, place, mask, store);
+  Value* zerosAbove = b.CreateBinaryIntrinsic(llvm::Intrinsic::ctlz, mask, b.getTrue());
+  store(b.CreateXor(zerosAbove, 31), place.base);
+}
+
+}  // namespace
+
+Values loadFrom(Builder& b, const Place& place, llvm::Type* element, unsigned count, Value* mask) {
+  if (place.isUniform()) return loadUniform(b, place, element, count);
+
+  const int64_t size = bytesOf(element);
+  const int64_t ways = place.stride / size;
+  const bool canMask = b.features.maskedMoves && size >= 4 && size <= 8 && !place.isVolatile;
+  if (!place.index && place.stride % size == 0) {
+    const auto loadAll = [&](Value* address, unsigned elements) {
+      return b.CreateAlignedLoad(llvm::FixedVectorType::get(element, elements), address,
+                                 alignmentOf(element), place.isVolatile);
+    };
+    if (place.isAllReadable && ways >= count && ways <= std::max<int64_t>(kWidestPattern, count)) {
+      Values result = deinterleave(b, loadAll(place.base, b.lanes * ways), ways);
+      result.truncate(count);
+      return result;
+    }
+    if (place.isAllReadable && ways == -1 && count == 1) {
+      return {
+          b.CreateVectorReverse(loadAll(b.at(place.base, place.stride * (b.lanes - 1)), b.lanes))};
+    }
+    if (canMask && ways == count) {
+      llvm::Type* type = llvm::FixedVectorType::get(element, b.lanes * count);
+      Value* mixed = b.CreateMaskedLoad(type, place.base, alignmentOf(element),
+                                        repeatedPredicates(b, mask, count),
+                                        llvm::Constant::getNullValue(type));
+      return deinterleave(b, mixed, count);
+    }
+  }
+  const bool hasKnownOffsets = !place.index && place.isAllReadable;
+  if (b.features.gather && canMask && count == 1 && !hasKnownOffsets) {
+    llvm::Type* unit = llvm::ArrayType::get(b.getInt8Ty(), std::abs(place.scale));
+    Value* index = indexOf(b, place);
+    Value* addresses =
+        place.scale > 0 ? b.CreateGEP(unit, place.base, index) : addressAt(b, place, index);
+    llvm::Type* type = b.vectorOf(element);
+    return {b.CreateMaskedGather(type, addresses, alignmentOf(element),
+                                 place.isAllReadable ? nullptr : b.predicatesOf(mask),
+                                 llvm::Constant::getNullValue(type))};
+  }
+  return loadLaneByLane(b, place, element, count, mask);
+}
+
+void storeTo(Builder& b, const Place& place, const Values& elements, Value* mask) {
+  llvm::Type* element = elements.front()->getType()->getScalarType();
+  const int64_t size = bytesOf(element);
+  const auto count = static_cast<unsigned>(elements.size());
+  if (place.index || place.stride != size * count) return storeLaneByLane(b, place, elements, mask);
+
+  Value* mixed = interleave(b, elements);
+  const llvm::Align alignment = alignmentOf(element);
+  const auto storeAll = [&] {
+    b.CreateAlignedStore(mixed, place.base, alignment, place.isVolatile);
+    return Values{};
+  };
+  const auto storeSome = [&] {
+    if (place.isExclusive && place.isAllReadable) {
+      Value* old = b.CreateAlignedLoad(mixed->getType(), place.base, alignment);
+      b.CreateAlignedStore(b.CreateSelect(repeatedPredicates(b, mask, count), mixed, old),
+                           place.base, alignment);
+    } else if (b.features.maskedMoves && size >= 4 && size <= 8 && count == 1) {
+      b.CreateMaskedStore(mixed, place.base, alignment, b.predicatesOf(mask));
+    } else {
+      storeLaneByLane(b, place, elements, mask);
+    }
+    return Values{};
+  };
+  b.branch(b.CreateICmpEQ(mask, b.allLanes()), storeAll, storeSome, false);
+}
+
+void forEachAddress(Builder& b, const Place& place, Value* mask,
+                    llvm::function_ref<void(Value* lane, Value* address)> body) {
+  Value* indices = place.index ? b.spill(place.index, 0) : nullptr;
+  b.forEachLane(mask, [&](Value* lane) {
+    Value* index = indices
+                       ? b.loadLane(place.index->getType()->getScalarType(), indices, lane)
+                       : b.CreateMul(b.CreateZExt(lane, b.getInt64Ty()), b.getInt64(place.stride));
+    body(lane, addressAt(b, place, index));
+  });
+}
+
+}  // namespace ocelot::cpu

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "ocelot/devices/cpu/callout.h"
+#include "ocelot/devices/cpu/codegen/features.h"
+#include "ocelot/devices/cpu/plan/plan.h"
+
+namespace llvm {
+class Module;
+}
+
+namespace ocelot::cpu {
+
+/// Emits a function as regions, each a loop over the groups of a block from some of its points to
+/// the next stops, and an array named `table` with the `Region` for each point. Returns the sites.
+std::vector<Site> emitRegions(const Plan& plan, VectorFeatures features, llvm::Module& module,
+                              const std::string& table);
+
+}  // namespace ocelot::cpu

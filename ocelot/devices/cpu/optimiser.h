@@ -1,0 +1,14 @@
+#pragma once
+
+namespace llvm {
+class Module;
+class TargetMachine;
+}  // namespace llvm
+
+namespace ocelot::cpu {
+
+/// Runs the few LLVM passes that pay for their time. PTX has been optimised already, and the code
+/// is vector code from the start; what is left is to clean up and to hoist out of the group loops.
+void optimise(llvm::Module& module, llvm::TargetMachine& machine);
+
+}  // namespace ocelot::cpu

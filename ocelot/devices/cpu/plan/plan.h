@@ -1,0 +1,31 @@
+#pragma once
+
+#include "ocelot/devices/cpu/plan/frame_layout.h"
+#include "ocelot/devices/cpu/plan/nan_policy.h"
+#include "ocelot/devices/cpu/plan/variant.h"
+
+namespace ocelot::cpu {
+
+/// All that is decided about a function before any LLVM IR is made for it.
+struct Plan {
+  Plan(const executive::Kernel& owner, const executive::BoundFunction& bound,
+       const Variant& chosen);
+  Plan(const Plan&) = delete;
+
+  const executive::Kernel& kernel;
+  const ir::Function& function;
+  /// Of the function's variables in local memory.
+  const uint32_t frameBytes;
+  const Variant variant;
+  const unsigned lanes;
+  const analysis::ControlFlow flow;
+  const analysis::Liveness liveness;
+  const analysis::Divergence divergence;
+  const Stops stops;
+  const FrameLayout frame;
+  /// By register.
+  const std::vector<bool> holdsRawNan;
+  const std::vector<bool> isRead;
+};
+
+}  // namespace ocelot::cpu

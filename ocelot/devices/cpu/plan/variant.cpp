@@ -1,0 +1,85 @@
+#include "ocelot/devices/cpu/plan/variant.h"
+
+#include <algorithm>
+
+#include "ocelot/executive/layout.h"
+#include "ocelot/executive/service.h"
+
+namespace ocelot::cpu {
+namespace {
+
+using executive::Dim3;
+using executive::Grouping;
+using executive::kWarpSize;
+
+/// Two AVX2 registers of floats, or one cache line. Eight lanes leave the units waiting for
+/// results; 32 waste more on divergence and take half as long again to compile.
+constexpr unsigned kPreferredLanes = 16;
+constexpr unsigned kNarrowLanes = 8;
+
+bool namesWarp(const ir::Operand& operand) {
+  if (operand.kind != ir::Operand::Kind::Special) return false;
+  const ir::Special special = operand.special();
+  return special == ir::Special::LaneId || special == ir::Special::WarpId ||
+         (special >= ir::Special::LaneMaskEq && special <= ir::Special::LaneMaskGt);
+}
+
+bool needsWarps(const executive::Kernel& kernel, const ir::Instruction& instruction) {
+  if (instruction.does(ir::Synchronises)) return !executive::isPlainBarrier(instruction);
+  if (instruction.opcode() == ir::Opcode::Call) {
+    return executive::callsDeviceFunction(kernel, instruction);
+  }
+  return instruction.does(ir::SeesWarp | ir::Collective) ||
+         std::ranges::any_of(instruction.operands, namesWarp);
+}
+
+/// The share of lanes that hold a thread when each row starts a new group.
+double occupancy(uint32_t row, unsigned lanes) {
+  const uint32_t groups = (row + lanes - 1) / lanes;
+  return static_cast<double>(row) / (groups * lanes);
+}
+
+}  // namespace
+
+analysis::LaneLayout Variant::layoutFor(const executive::BoundFunction& function) const {
+  analysis::LaneLayout layout{.lanes = grouping.lanes, .byRow = grouping.byRow};
+  if (block) layout.block = {block->x, block->y, block->z};
+  const auto allocates = [](const ir::BasicBlock& basicBlock) {
+    return std::ranges::any_of(basicBlock.instructions, [](const ir::Instruction& instruction) {
+      return instruction.opcode() == ir::Opcode::Alloca;
+    });
+  };
+  layout.hasLocalMemory = !function.code.isKernel || function.frameBytes != 0 ||
+                          std::ranges::any_of(function.code.blocks, allocates);
+  return layout;
+}
+
+VariantChooser::VariantChooser(const executive::Kernel& kernel) {
+  for (const ir::BasicBlock& block : kernel.entry(executive::Preparation::Optimised).code.blocks) {
+    for (const ir::Instruction& instruction : block.instructions) {
+      needsWarps_ = needsWarps_ || needsWarps(kernel, instruction);
+    }
+  }
+}
+
+Grouping VariantChooser::groupingFor(Dim3 block) const {
+  const bool oneRow = block.y * block.z == 1;
+  if (needsWarps_) return {kWarpSize, oneRow || block.x % kWarpSize == 0};
+  if (block.count() == 1) return {1, true};
+  if (occupancy(block.x, kNarrowLanes) > 1.25 * occupancy(block.x, kPreferredLanes)) {
+    // Short rows are better packed together, although their accesses then become gathers.
+    if (oneRow || block.x >= kNarrowLanes / 2) return {kNarrowLanes, true};
+    return {kPreferredLanes, false};
+  }
+  return {kPreferredLanes, true};
+}
+
+Variant VariantChooser::choose(const executive::Launch& launch, GlobalMemory memory,
+                               bool exactShape) const {
+  Variant variant{.grouping = groupingFor(launch.block), .globalMemory = memory};
+  if (exactShape) variant.block = launch.block;
+  if (launch.dynamicSharedBytes == 0) variant.sharedBytes = executive::sharedBytesFor(launch);
+  return variant;
+}
+
+}  // namespace ocelot::cpu

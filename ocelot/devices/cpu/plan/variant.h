@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "ocelot/analysis/shape_rules.h"
+#include "ocelot/executive/routine.h"
+
+namespace ocelot::cpu {
+
+/// Which global addresses compiled code has to expect.
+enum class GlobalMemory : uint8_t {
+  /// All that is valid lies in the device range, with slack around it.
+  DeviceRange,
+  /// Valid memory may also lie elsewhere, or end abruptly.
+  Scattered,
+  /// Any aligned address is taken on trust.
+  Unchecked,
+};
+
+/// What a kernel is specialised on. Launches that agree on it share their code.
+struct Variant {
+  executive::Grouping grouping;
+  std::optional<executive::Dim3> block;
+  GlobalMemory globalMemory = GlobalMemory::DeviceRange;
+  /// `Block::sharedBytes`, if the launch has no dynamic shared memory.
+  std::optional<uint32_t> sharedBytes;
+
+  analysis::LaneLayout layoutFor(const executive::BoundFunction& function) const;
+  bool operator==(const Variant&) const = default;
+};
+
+/// Picks the lane width and the grouping for a kernel's launches.
+class VariantChooser {
+ public:
+  explicit VariantChooser(const executive::Kernel& kernel);
+
+  /// Without `exactShape` the result also fits blocks of other sizes.
+  Variant choose(const executive::Launch& launch, GlobalMemory memory, bool exactShape) const;
+
+ private:
+  executive::Grouping groupingFor(executive::Dim3 block) const;
+
+  /// The kernel can tell which threads share a warp.
+  bool needsWarps_ = false;
+};
+
+}  // namespace ocelot::cpu
