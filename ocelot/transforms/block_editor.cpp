@@ -1,10 +1,41 @@
 #include "ocelot/transforms/block_editor.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "ocelot/transforms/emitter.h"
 
 namespace ocelot::transforms {
+namespace {
+
+/// Makes `jump` what follows the last of `blocks`. `place` is the new order by old block number,
+/// and `nextPlace` that of the block that will come next.
+void appendJump(std::vector<ir::BasicBlock>& blocks, ir::Instruction jump,
+                const std::vector<uint32_t>& place, uint32_t nextPlace) {
+  std::vector<ir::Instruction>& code = blocks.back().instructions;
+  if (code.empty() || !code.back().does(ir::Terminates)) {
+    code.push_back(std::move(jump));
+    return;
+  }
+  const auto placeOf = [&](const ir::Operand& operand) {
+    return operand.kind == ir::Operand::Kind::Label ? place[operand.id] : kNoBlock;
+  };
+  const auto leadsToNext = [&](const ir::Instruction& branch) {
+    return branch.opcode() == ir::Opcode::Bra && placeOf(branch.operands.front()) == nextPlace;
+  };
+  ir::Instruction& branch = code.back();
+  const auto isEarlier = [&](const ir::Operand& operand) {
+    return placeOf(operand) < placeOf(jump.operands.front());
+  };
+  if (leadsToNext(branch) || std::ranges::any_of(branch.operands, isEarlier)) {
+    jump.guard = {branch.guard->predicate, !branch.guard->negated};
+    branch.guard.reset();
+    std::swap(branch, jump);
+  }
+  if (!leadsToNext(jump)) blocks.emplace_back().instructions.push_back(std::move(jump));
+}
+
+}  // namespace
 
 BlockEditor::BlockEditor(ir::Function& function) : function_(function) {
   const size_t count = function.blocks.size();
@@ -41,25 +72,15 @@ void BlockEditor::commit(const std::vector<ir::BlockId>& order) {
   ir::Instruction origin{.line = function_.line};
   for (const ir::BlockId id : order) {
     newId[id] = blocks.size();
-    std::vector<ir::Instruction>& code =
+    const std::vector<ir::Instruction>& code =
         blocks.emplace_back(std::move(function_.blocks[id])).instructions;
     if (!code.empty()) origin = {.line = code.back().line, .location = code.back().location};
+    const ir::BlockId next = fallsInto_[id];
+    if (next == kNoBlock || place[next] == place[id] + 1) continue;
 
-    ir::BlockId next = fallsInto_[id];
-    const auto isInPlace = [&](ir::BlockId target) { return place[target] == place[id] + 1; };
-    if (next == kNoBlock || isInPlace(next)) continue;
-    if (!code.empty() && code.back().does(ir::Terminates)) {
-      if (ir::Instruction& last = code.back(); last.opcode() == ir::Opcode::Bra) {
-        ir::BlockId& target = last.operands.front().id;
-        if (isInPlace(target) || place[target] < place[next]) {
-          std::swap(target, next);
-          last.guard->negated = !last.guard->negated;
-        }
-      }
-      if (isInPlace(next)) continue;
-      blocks.emplace_back();
-    }
-    Emitter(function_, blocks.back().instructions, origin).emit("bra", {ir::Operand::label(next)});
+    std::vector<ir::Instruction> jump;
+    Emitter(function_, jump, origin).emit("bra", {ir::Operand::label(next)});
+    appendJump(blocks, std::move(jump.front()), place, place[id] + 1);
   }
 
   function_.blocks = std::move(blocks);

@@ -7,6 +7,8 @@ namespace {
 
 /// Each round can expose one more level of pointers that were stored in variables.
 constexpr unsigned kCleanUpRounds = 6;
+/// Each round separates one more of the loops that share a header.
+constexpr unsigned kSharedHeaderDepth = 4;
 
 }  // namespace
 
@@ -22,7 +24,7 @@ std::unique_ptr<ir::Function> Preparer::lowered(uint32_t index) const {
   auto function = std::make_unique<ir::Function>(module_.functions[index]);
   run(normalise, module_, *function);
   if (fuses_) run(fuseMultiplyAdd, module_, *function);
-  run(lowerCalls, module_, *function);
+  run(pipeline({lowerCalls, repeated(separateLoops, kSharedHeaderDepth)}), module_, *function);
   return function;
 }
 

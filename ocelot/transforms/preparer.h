@@ -18,7 +18,7 @@ class Preparer {
 
   const analysis::CallGraph& calls() const { return calls_; }
 
-  /// As written, but for `normalise`, `lowerCalls`, `orderBlocks` and fusion.
+  /// As written, but for `normalise`, fusion, `lowerCalls` and the order of the blocks.
   const ir::Function& faithful(uint32_t index);
 
   /// The same results for each thread, with calls inlined, variables in registers where they can

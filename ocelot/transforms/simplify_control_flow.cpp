@@ -1,6 +1,7 @@
 #include <iterator>
 
 #include "ocelot/analysis/graph.h"
+#include "ocelot/analysis/loops.h"
 #include "ocelot/transforms/block_editor.h"
 #include "ocelot/transforms/passes.h"
 
@@ -9,7 +10,10 @@ namespace {
 
 class Simplifier {
  public:
-  explicit Simplifier(ir::Function& function) : blocks_(function.blocks), editor_(function) {}
+  explicit Simplifier(Unit& unit)
+      : blocks_(unit.function.blocks),
+        loops_(unit.analyses.get<analysis::Loops>()),
+        editor_(unit.function) {}
 
   void run() {
     for (ir::BlockId block = 0; block < blocks_.size(); ++block) dropPlainBranch(block);
@@ -28,6 +32,11 @@ class Simplifier {
     code.pop_back();
   }
 
+  /// An empty header stays: it keeps its loop apart from one that starts right inside it.
+  bool canBypass(ir::BlockId block) const {
+    return blocks_[block].instructions.empty() && !loops_.isHeader(block);
+  }
+
   void bypassEmptyBlocks() {
     std::vector<ir::BlockId> destination(blocks_.size(), kNoBlock);
     std::vector<ir::BlockId> path;
@@ -36,7 +45,7 @@ class Simplifier {
       for (path.clear(); destination[target] == kNoBlock;) {
         destination[target] = target;
         path.push_back(target);
-        if (blocks_[target].instructions.empty()) target = editor_.fallsInto(target);
+        if (canBypass(target)) target = editor_.fallsInto(target);
       }
       target = destination[target];
       for (const ir::BlockId passed : path) destination[passed] = target;
@@ -83,13 +92,14 @@ class Simplifier {
   }
 
   std::vector<ir::BasicBlock>& blocks_;
+  const analysis::Loops& loops_;
   BlockEditor editor_;
 };
 
 }  // namespace
 
 Preserved simplifyControlFlow(Unit& unit) {
-  Simplifier(unit.function).run();
+  Simplifier(unit).run();
   return Preserved::Nothing;
 }
 

@@ -202,7 +202,7 @@ TEST(Polling, SparesAnInnerLoopThatOnlyUsesWhatTheOuterOneRead) {
 
 TEST(Polling, CountsALoopThatOnlyACalleeCanEnd) {
   const ir::Function function = kernel("L: call f, (); bra L;", ".extern .func f();");
-  EXPECT_TRUE(Polling(function, ControlFlow(function)).isPollingHeader[0]);
+  EXPECT_TRUE(Polling(function, ControlFlow(function)).isPollingHeader[1]);
 }
 
 TEST(CallGraph, FindsCyclesAndWhatPointersCanReach) {
@@ -248,15 +248,15 @@ TEST(Manager, RecomputesOnlyWhatAChangeInvalidates) {
 
 TEST(Analyses, TakeAPathOfFiftyThousandBlocks) {
   constexpr uint32_t kBlocks = 50'000;
-  std::string body = "L: ld.volatile.u32 r0, [d0]; setp.eq.u32 p0, r0, 0;";
+  std::string body = "mov.u32 r0, 0; L: ld.volatile.u32 r0, [d0]; setp.eq.u32 p0, r0, 0;";
   for (uint32_t i = 0; i < kBlocks; ++i) body += "@p0 bra END;\n";
   const ir::Function function = kernel(body + "bra L; END: ret;");
   Manager manager(function);
   EXPECT_TRUE(manager.get<Dominators>().dominates(1, kBlocks));
-  EXPECT_EQ(manager.get<PostDominators>().immediate(1), kBlocks + 1);
+  EXPECT_EQ(manager.get<PostDominators>().immediate(1), kBlocks + 2);
   EXPECT_EQ(manager.get<Loops>().loops.at(0).blocks.size(), kBlocks + 1);
   EXPECT_TRUE(manager.get<Liveness>().liveOut[kBlocks][registerNamed(function, "d0")]);
-  EXPECT_TRUE(manager.get<Polling>().isPollingHeader[0]);
+  EXPECT_TRUE(manager.get<Polling>().isPollingHeader[1]);
 }
 
 }  // namespace

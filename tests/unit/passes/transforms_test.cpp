@@ -61,7 +61,6 @@ TEST(OrderBlocks, Examples) {
             {"unreachable blocks go", "bra A; neg.s32 r0, r0; A: ret;", "bra B1; B1: ret;"},
             {"a cold block comes before its join", "@p0 bra C; J: ret; C: neg.s32 r0, r0; bra J;",
              "@!p0 bra B2; B1: neg.s32 r0, r0; bra B2; B2: ret;"},
-            {"the entry is in no loop", "L: @p0 bra L; ret;", "B1: @p0 bra B1; B2: ret;"},
             {"two back edges get one latch", "neg.s32 r0, r0; L: @p0 bra L; @p1 bra L; ret;",
              "neg.s32 r0, r0; B1: @p0 bra B3; B2: @!p1 bra B4; B3: bra B1; B4: ret;"},
             {"a rotated loop starts with its test", "bra T; B: neg.s32 r0, r0; T: @p0 bra B; ret;",
@@ -102,6 +101,24 @@ TEST(OrderBlocks, LeavesOneRetreatingEdgeToEachLoopOfAnyGraph) {
   }
 }
 
+TEST(OrderBlocks, GivesAnEntryThatHeadsALoopANewBlock) {
+  ir::Module module = test::parseKernel("neg.s32 r0, r0; @p0 bra L; L: ret;");
+  ir::Function& kernel = module.functions.back();
+  kernel.blocks[0].instructions.back().operands[0].id = 0;
+  run(orderBlocks, module, kernel);
+  EXPECT_EQ(test::listing(module, kernel), "B1: neg.s32 r0, r0; @p0 bra B1; B2: ret;");
+}
+
+TEST(SeparateLoops, Examples) {
+  check(separateLoops,
+        {
+            {"every lane comes to the end of the outer loop",
+             "neg.s32 r0, r0; L: @p0 bra L; not.b32 r0, r0; @p1 bra L; ret;",
+             "neg.s32 r0, r0; B1: B2: @p0 bra B2; B3: not.b32 r0, r0; @p1 bra B1; B4: ret;"},
+            {"not a continue", "L: @p1 bra X; @p0 bra L; not.b32 r0, r0; bra L; X: ret;"},
+        });
+}
+
 TEST(GuardsToBranches, Examples) {
   check(guardsToBranches,
         {
@@ -126,7 +143,9 @@ TEST(SimplifyControlFlow, Examples) {
             {"jumps are threaded", "@p0 bra A; bra B; A: neg.s32 r0, r0; B: ret;",
              "@!p0 bra B2; B1: neg.s32 r0, r0; B2: ret;"},
             {"a branch with one outcome goes", "@p0 bra A; bra A; A: ret;", "ret;"},
-            {"an empty cycle stays", "A: bra B; B: bra A;", "bra B0;"},
+            {"an empty cycle stays", "A: bra B; B: bra A;", "B1: bra B1;"},
+            {"an empty header stays", "neg.s32 r0, r0; A: bra B; B: @p0 bra B; @p1 bra A; ret;",
+             "neg.s32 r0, r0; B1: B2: @p0 bra B2; B3: @p1 bra B1; B4: ret;"},
         });
 }
 
@@ -252,13 +271,14 @@ TEST(PropagateCopies, Examples) {
 }
 
 TEST(EliminateDeadCode, Examples) {
-  check(eliminateDeadCode, {
-                               {"a cycle that feeds only itself",
-                                "L: add.u32 r0, r0, 1; @p0 bra L; ret;", "@p0 bra B0; B1: ret;"},
-                               {"loads can fault", "neg.s64 d0, d1; ld.u32 r0, [d0]; ret;"},
-                               {"a carry is a result",
-                                "add.cc.u32 r0, r1, r2; addc.u32 r3, 0, 0; st.u32 [d0], r3; ret;"},
-                           });
+  check(eliminateDeadCode,
+        {
+            {"a cycle that feeds only itself", "L: add.u32 r0, r0, 1; @p0 bra L; ret;",
+             "B1: @p0 bra B1; B2: ret;"},
+            {"loads can fault", "neg.s64 d0, d1; ld.u32 r0, [d0]; ret;"},
+            {"a carry is a result",
+             "add.cc.u32 r0, r1, r2; addc.u32 r3, 0, 0; st.u32 [d0], r3; ret;"},
+        });
 }
 
 TEST(RemoveUnusedDeclarations, KeepsWhatIsNamed) {
