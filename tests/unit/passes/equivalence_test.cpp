@@ -11,6 +11,7 @@
 #include "ocelot/executive/device_services.h"
 #include "ocelot/executive/grid_runner.h"
 #include "ocelot/executive/loaded_module.h"
+#include "ocelot/transforms/preparer.h"
 #include "tests/unit/passes/support.h"
 
 namespace ocelot::transforms {
@@ -49,9 +50,13 @@ Results runKernel(const ir::Module& module, bool optimise) {
 TEST(Equivalence, AnyControlFlow) {
   std::mt19937 random(3);
   for (int round = 0; round < 100; ++round) {
-    const std::string body = test::randomControlFlow(random, 1 + round % 12);
-    const ir::Module module = test::parseKernel(body);
-    ASSERT_EQ(runKernel(module, true), runKernel(module, false)) << body;
+    const test::RandomControlFlow program(random, 1 + round % 12);
+    Results expected;
+    for (uint32_t thread = 0; thread < kThreads; ++thread)
+      expected[thread] = program.resultOf(thread);
+    const ir::Module module = test::parseKernel(program.body());
+    ASSERT_EQ(runKernel(module, false), expected) << program.body();
+    ASSERT_EQ(runKernel(module, true), expected) << program.body();
   }
 }
 
@@ -72,8 +77,8 @@ class MemoryProgram {
   std::string kernel(unsigned functions) {
     return "mov.u32 r0, %tid.x; mad.wide.u32 d0, r0, 0x9e3779b1, 0x123456789abcdef;" +
            body(functions, false) +
-           R"(ld.param.u64 d1, [out]; mov.u32 r0, %tid.x; mad.wide.u32 d1, r0, 4, d1;
-              mov.b64 {r0, r1}, d0; xor.b32 r0, r0, r1; st.global.u32 [d1], r0; ret;)";
+           R"(ld.param.u64 d6, [out]; mov.u32 r0, %tid.x; mad.wide.u32 d6, r0, 4, d6;
+              mov.b64 {r0, r1}, d0; xor.b32 r0, r0, r1; st.global.u32 [d6], r0; ret;)";
   }
 
  private:
@@ -143,6 +148,9 @@ TEST(Equivalence, CallsAndLocalMemory) {
     const std::string body = program.kernel(round % 4);
     const ir::Module module = test::parseKernel(body, functions);
     ASSERT_EQ(runKernel(module, true), runKernel(module, false)) << functions << body;
+    const ir::Function kernel = Preparer(module, false).optimised(round % 4);
+    ASSERT_EQ(kernel.variables.size(), 1)
+        << "not all in registers: " << test::listing(module, kernel);
   }
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <random>
 #include <string>
+#include <vector>
 
 #include "ocelot/ir/module.h"
 
@@ -18,9 +20,25 @@ std::string listing(const ir::Module& module, ir::Function function);
 /// `text` with each run of white space as one blank, and none at the ends.
 std::string squeezed(const std::string& text);
 
-/// A kernel body of `blocks` blocks with any edges at all. Each block mixes its number into r0.
-/// A thread's path depends on `%tid.x`, and ends after at most 40 blocks by storing r0 in its word
-/// of `out`.
-std::string randomControlFlow(std::mt19937& random, unsigned blocks);
+/// Blocks with any edges at all. Each mixes its number into a value that starts as `%tid.x` and
+/// chooses the thread's path. After 40 blocks a thread runs to the end and stores the value in its
+/// word of `out`.
+class RandomControlFlow {
+ public:
+  RandomControlFlow(std::mt19937& random, unsigned blocks);
+
+  /// For `parseKernel`.
+  std::string body() const;
+  uint32_t resultOf(uint32_t thread) const;
+
+ private:
+  enum class End : uint8_t { FallThrough, Jump, Branch, BranchOver, Switch, kCount };
+  struct Block {
+    End end;
+    std::array<unsigned, 2> targets;
+  };
+
+  std::vector<Block> blocks_;
+};
 
 }  // namespace ocelot::test

@@ -75,7 +75,7 @@ TEST(OrderBlocks, Examples) {
 TEST(OrderBlocks, LeavesOneRetreatingEdgeToEachLoopOfAnyGraph) {
   std::mt19937 random(2);
   for (int round = 0; round < 200; ++round) {
-    const std::string body = test::randomControlFlow(random, 1 + round % 16);
+    const std::string body = test::RandomControlFlow(random, 1 + round % 16).body();
     SCOPED_TRACE(body);
     ir::Module module = test::parseKernel(body);
     run(orderBlocks, module, module.functions.back());
