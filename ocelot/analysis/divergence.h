@@ -4,6 +4,7 @@
 
 #include "ocelot/analysis/frontiers.h"
 #include "ocelot/analysis/liveness.h"
+#include "ocelot/analysis/manager.h"
 #include "ocelot/analysis/shape_rules.h"
 
 namespace ocelot::analysis {
@@ -17,6 +18,9 @@ class Divergence {
  public:
   Divergence(const ir::Function& function, const ControlFlow& flow, const Liveness& liveness,
              const LaneLayout& layout);
+  /// For whole warps, in blocks whose rows are a multiple of 32 threads.
+  Divergence(const ir::Function& function, Manager& analyses)
+      : Divergence(function, analyses.get<ControlFlow>(), analyses.get<Liveness>(), {}) {}
 
   /// Never `Undefined`.
   const Shape& shapeOf(ir::RegisterId id) const { return rules_.registers[id]; }
