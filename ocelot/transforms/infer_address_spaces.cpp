@@ -137,8 +137,10 @@ class Values {
 
 bool isGenericAccess(const ir::Instruction& instruction) {
   const Opcode opcode = instruction.opcode();
-  return instruction.mnemonic->spaces.empty() && (opcode == Opcode::Ld || opcode == Opcode::St ||
-                                                  opcode == Opcode::Atom || opcode == Opcode::Red);
+  const bool accesses = opcode == Opcode::Ld || opcode == Opcode::St || opcode == Opcode::Atom ||
+                        opcode == Opcode::Red;
+  // The asynchronous forms have a second address, that of an mbarrier.
+  return accesses && instruction.mnemonic->spaces.empty() && !instruction.has("async");
 }
 
 Space spaceOf(const Unit& unit, const Values& values, const Operand& address) {

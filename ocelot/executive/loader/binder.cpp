@@ -1,13 +1,15 @@
 #include "ocelot/executive/loader/binder.h"
-#include "ocelot/executive/address_map.h"
 
 #include <optional>
 #include <utility>
 
 #include "hydrazine/bits.h"
 #include "ocelot/analysis/call_graph.h"
+#include "ocelot/executive/address_map.h"
+#include "ocelot/executive/fault.h"
 #include "ocelot/executive/loader/frame_layout.h"
 #include "ocelot/executive/loader/module_variables.h"
+#include "ocelot/ir/printer.h"
 #include "ocelot/transforms/emitter.h"
 
 namespace ocelot::executive {
@@ -52,8 +54,21 @@ class Binder {
   }
 
  private:
+  /// An address in place of a texture, sampler or surface would be taken for an object's handle.
+  void refuseReference(const ir::Instruction& instruction, const Operand& operand) const {
+    if (operand.kind != Kind::Variable && operand.kind != Kind::Global) return;
+    const ir::Variable& variable =
+        (operand.kind == Kind::Global ? module_.variables : code_.variables)[operand.id];
+    const bool samples = instruction.opcode() >= Opcode::Tex && instruction.opcode() <= Opcode::Suq;
+    if (!samples && !isOpaque(variable.type)) return;
+    throw Fault(FaultKind::Unsupported,
+                ir::describePosition(module_, instruction) + ": '" + variable.name +
+                    "' is used as a texture or surface reference; only objects are supported");
+  }
+
   void bindOperand(ir::Instruction& instruction, Operand& operand, transforms::Emitter& before) {
     const bool isCall = instruction.opcode() == Opcode::Call;
+    refuseReference(instruction, operand);
     if (operand.kind == Kind::Function && !isCall) {
       makeImmediate(operand, symbols_.functionBase + operand.id * kFunctionStride);
     } else if (operand.kind == Kind::Global) {

@@ -12,10 +12,6 @@ namespace {
 
 using Kind = VariableAllocator::Kind;
 
-bool isOpaque(ir::Type type) {
-  return type == ir::Type::TexRef || type == ir::Type::SamplerRef || type == ir::Type::SurfRef;
-}
-
 bool needsMemory(const ir::Variable& variable) {
   return (variable.space == ir::Space::Global || variable.space == ir::Space::Const) &&
          variable.linkage != ir::Linkage::Extern && !isOpaque(variable.type);

@@ -11,6 +11,11 @@ namespace ocelot::executive {
 /// The distance between the addresses of a module's functions.
 constexpr uint64_t kFunctionStride = 16;
 
+/// Whether this is one of the reference types, to which Ocelot gives no meaning.
+constexpr bool isOpaque(ir::Type type) {
+  return type == ir::Type::TexRef || type == ir::Type::SamplerRef || type == ir::Type::SurfRef;
+}
+
 /// The `.global` and `.const` variables of a module, allocated and initialised.
 class ModuleVariables {
  public:

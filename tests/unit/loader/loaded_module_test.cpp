@@ -121,6 +121,18 @@ TEST_F(Loader, FailsOnlyTheKernelsThatReachAnUndefinedVariable) {
   }
 }
 
+TEST_F(Loader, RefusesTextureReferencesByName) {
+  const auto module = load(R"(
+      .global .texref image;
+      .entry inModule() { .reg .b32 w; txq.width.b32 w, [image]; ret; }
+      .entry inParameter(.param .texref image) { .reg .b32 w; txq.width.b32 w, [image]; ret; })");
+  for (const char* name : {"inModule", "inParameter"}) {
+    const Kernel& kernel = *module->findKernel(name);
+    EXPECT_THAT([&] { kernel.entry(Preparation::Faithful); },
+                ThrowsMessage<Fault>(HasSubstr("image")));
+  }
+}
+
 TEST_F(Loader, GivesFunctionsAddressesThatNoOtherModuleHas) {
   const std::string text = R"(
       .extern .func undefined();

@@ -248,6 +248,9 @@ TEST(InferAddressSpaces, Examples) {
           {"not one that may be null", shared + "@p0 mov.u64 d0, 0; ld.u32 r0, [d0]; ret;"},
           {"not with an offset that may lead anywhere",
            shared + "ld.global.u64 d2, [d7]; add.u64 d3, d0, d2; ld.u32 r0, [d3]; ret;"},
+          {"not with two addresses",
+           R"(cvta.shared::cluster.u64 d0, d1;
+              st.async.mbarrier::complete_tx::bytes.u32 [d0], r0, [d2]; ret;)"},
           {"not a store to constants", "cvta.const.u64 d0, d1; st.u32 [d0], r0; ret;"},
       });
 }
