@@ -1,6 +1,8 @@
 #include "hydrazine/log.h"
 
 #include <cstdio>
+#include <mutex>
+#include <unordered_set>
 
 namespace hydrazine {
 namespace {
@@ -12,6 +14,15 @@ void log(const char* level, std::string_view text) {
 }  // namespace
 
 void logError(std::string_view text) { log("error", text); }
+
+void logErrorOnce(std::string_view text) {
+  static std::mutex mutex;
+  static std::unordered_set<size_t> written;
+  const std::lock_guard lock(mutex);
+  if (written.insert(std::hash<std::string_view>{}(text)).second) {
+    logError(text);
+  }
+}
 
 void logWarning(std::string_view text) { log("warning", text); }
 

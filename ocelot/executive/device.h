@@ -1,0 +1,191 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ocelot/executive/command.h"
+#include "ocelot/executive/device_properties.h"
+#include "ocelot/executive/loaded_module.h"
+#include "ocelot/executive/status.h"
+
+/// What the runtime needs from a back end, shaped so that each call can be one call of NVIDIA's
+/// driver. Everything here is thread-safe and reports failure by throwing `StatusError`.
+namespace ocelot::executive {
+
+enum class MemoryKind : uint8_t {
+  Device,
+  Pinned,
+  Managed,
+  /// The program's own memory, opened to kernels.
+  Registered,
+  /// A module's `.global` or `.const` variable.
+  Variable,
+  /// Physical memory mapped into reserved addresses.
+  Mapped,
+};
+
+/// A range of addresses, given back when the last owner lets go. It may outlive its device.
+class Memory {
+ public:
+  Memory(MemoryKind kind, uint64_t address, uint64_t bytes)
+      : kind_(kind), address_(address), bytes_(bytes) {}
+  Memory(const Memory&) = delete;
+  virtual ~Memory() = default;
+
+  MemoryKind kind() const { return kind_; }
+  uint64_t address() const { return address_; }
+  uint64_t bytes() const { return bytes_; }
+
+ private:
+  MemoryKind kind_;
+  uint64_t address_;
+  uint64_t bytes_;
+};
+
+/// Numbered like `CUmemAccess_flags`.
+enum class Protection : uint8_t { None = 0, Read = 1, ReadWrite = 3 };
+
+/// It starts with `Protection::None`.
+class Mapping : public Memory {
+ public:
+  Mapping(uint64_t address, uint64_t bytes) : Memory(MemoryKind::Mapped, address, bytes) {}
+
+  virtual void protect(Protection protection) = 0;
+};
+
+/// Memory without an address. Its contents last while it or a mapping of it does.
+class PhysicalMemory {
+ public:
+  virtual ~PhysicalMemory() = default;
+
+  /// Maps its first `bytes` at an unmapped `address` within `reservation`.
+  virtual std::shared_ptr<Mapping> map(std::shared_ptr<const Memory> reservation, uint64_t address,
+                                       uint64_t bytes) = 0;
+};
+
+/// A point in a queue.
+class Marker {
+ public:
+  virtual ~Marker() = default;
+
+  virtual bool reached() const = 0;
+  virtual void wait() const = 0;
+  /// Both must be timed and reached.
+  virtual double millisecondsSince(const Marker& start) const = 0;
+};
+
+/// How far a command has got when `Queue::submit` returns.
+enum class Completion : uint8_t {
+  Queued,
+  /// Ended if nothing was ahead of it and the device can do it on the spot; otherwise queued.
+  Prompt,
+  Ended,
+};
+
+/// Runs commands in order, at the same time as the host and other queues. Its commands go on after
+/// it is destroyed.
+class Queue {
+ public:
+  virtual ~Queue() = default;
+
+  virtual void submit(Command command, Completion completion) = 0;
+  /// The point after all commands so far.
+  virtual std::shared_ptr<const Marker> mark(bool timed) = 0;
+  virtual bool idle() const = 0;
+};
+
+/// What a kernel needs and declares.
+struct FunctionInfo {
+  std::string name;
+  std::vector<Slot> parameters;
+  KernelResources resources;
+  ir::Tuning tuning;
+  unsigned registers = 0;
+  /// Of the PTX: 80 for `sm_80`.
+  unsigned architecture = 0;
+};
+
+/// A kernel. It keeps its module loaded.
+class DeviceFunction {
+ public:
+  virtual ~DeviceFunction() = default;
+
+  virtual const FunctionInfo& info() const = 0;
+};
+
+/// The memory of variables, by name.
+using Variables = std::map<std::string, std::shared_ptr<const Memory>, std::less<>>;
+
+class DeviceModule {
+ public:
+  virtual ~DeviceModule() = default;
+
+  /// Null if there is no such kernel.
+  virtual std::shared_ptr<const DeviceFunction> findFunction(std::string_view name) = 0;
+  virtual const Variables& variables() const = 0;
+};
+
+/// Numbered like `CUlimit`.
+enum class Limit : uint8_t {
+  StackBytes,
+  PrintfBytes,
+  HeapBytes,
+  SynchronisationDepth,
+  PendingLaunches,
+  L2FetchBytes,
+  PersistingL2Bytes,
+};
+
+/// The device's side of one CUDA context.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  /// `kind` is `Device`, `Pinned` or `Managed`, and `bytes` is not 0. The address is a multiple of
+  /// 512.
+  virtual std::shared_ptr<const Memory> allocate(MemoryKind kind, uint64_t bytes) = 0;
+  virtual std::shared_ptr<const Memory> registerHostMemory(uint64_t address, uint64_t bytes,
+                                                           bool writable) = 0;
+
+  /// Every load of one program shares its `managed` variables: this uses those that are there and
+  /// adds the others.
+  virtual std::shared_ptr<DeviceModule> load(std::shared_ptr<const ir::Module> module,
+                                             Variables& managed) = 0;
+
+  /// A lower number is a higher priority.
+  virtual std::unique_ptr<Queue> createQueue(int priority) = 0;
+
+  virtual uint64_t limit(Limit limit) const = 0;
+  virtual void setLimit(Limit limit, uint64_t value) = 0;
+
+  /// The fault that has ended all work on this device, or `Success`.
+  virtual Status failure() const = 0;
+  /// For after the host has waited. Writes out what kernels have printed, and returns `failure`, or
+  /// else, once, the error of a launch that left the device usable.
+  virtual Status collect() = 0;
+};
+
+/// One CUDA device, on which contexts are opened.
+class Adapter {
+ public:
+  /// Of reservations, physical memory and mappings.
+  static constexpr uint64_t kGranularity = uint64_t{2} << 20;
+
+  virtual ~Adapter() = default;
+
+  virtual const DeviceProperties& properties() const = 0;
+  virtual uint64_t freeMemory() const = 0;
+  virtual std::shared_ptr<Device> open() = 0;
+
+  /// Addresses without memory, at `preferred` if that is not 0 and is free.
+  virtual std::shared_ptr<const Memory> reserve(uint64_t bytes, uint64_t alignment,
+                                                uint64_t preferred) = 0;
+  virtual std::shared_ptr<PhysicalMemory> createPhysicalMemory(uint64_t bytes) = 0;
+};
+
+}  // namespace ocelot::executive

@@ -1,0 +1,187 @@
+#include "ocelot/executive/host/host_adapter.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "ocelot/executive/host/address_space.h"
+#include "ocelot/executive/host/host_device.h"
+#include "ocelot/trace/observer.h"
+
+namespace ocelot::executive {
+namespace {
+
+using Charge = HostAdapter::Charge;
+
+trace::MemoryKind observedKind(MemoryKind kind) {
+  switch (kind) {
+    case MemoryKind::Pinned:
+      return trace::MemoryKind::Pinned;
+    case MemoryKind::Managed:
+      return trace::MemoryKind::Managed;
+    case MemoryKind::Registered:
+      return trace::MemoryKind::Registered;
+    case MemoryKind::Variable:
+      return trace::MemoryKind::Variable;
+    default:
+      return trace::MemoryKind::Device;
+  }
+}
+
+/// Tells observers when some memory comes and goes.
+class Announcement {
+ public:
+  Announcement(const Charge& charge, const Memory& memory, std::string name = {})
+      : observers_(charge.adapter().settings().observers),
+        name_(std::move(name)),
+        event_{memory.address(), memory.bytes(), observedKind(memory.kind()), name_} {
+    trace::notify(observers_, &trace::Observer::allocated, event_);
+  }
+  Announcement(const Announcement&) = delete;
+  ~Announcement() { trace::notify(observers_, &trace::Observer::freed, event_); }
+
+ private:
+  std::span<trace::Observer* const> observers_;
+  std::string name_;
+  trace::AllocationEvent event_;
+};
+
+class AllocatedMemory final : public Memory {
+ public:
+  AllocatedMemory(Charge charge, uint64_t address, HostAdapter::Request request)
+      : Memory(request.kind, address, request.bytes),
+        charge_(std::move(charge)),
+        announcement_(std::in_place, charge_, *this, std::move(request.name)) {}
+  ~AllocatedMemory() override {
+    announcement_.reset();
+    AddressSpace::instance().release(address());
+  }
+
+ private:
+  Charge charge_;
+  std::optional<Announcement> announcement_;
+};
+
+class RegisteredMemory final : public Memory {
+ public:
+  RegisteredMemory(Charge charge, const AccessibleRange& range)
+      : Memory(MemoryKind::Registered, range.begin, range.bytes),
+        charge_(std::move(charge)),
+        announcement_(charge_, *this) {
+    AddressSpace::instance().registerHostRange(range);
+  }
+  ~RegisteredMemory() override { AddressSpace::instance().unregisterHostRange(address()); }
+
+ private:
+  Charge charge_;
+  Announcement announcement_;
+};
+
+class ReservedRange final : public Memory {
+ public:
+  ReservedRange(uint64_t address, uint64_t bytes) : Memory(MemoryKind::Mapped, address, bytes) {}
+  ~ReservedRange() override { AddressSpace::instance().releaseReservation(address()); }
+};
+
+/// A file in memory, since only a file can be mapped at several addresses.
+class MemoryFile final : public PhysicalMemory, public std::enable_shared_from_this<MemoryFile> {
+ public:
+  MemoryFile(Charge charge, uint64_t bytes)
+      : charge_(std::move(charge)), file_(memfd_create("ocelot-device-memory", MFD_CLOEXEC)) {
+    if (file_ < 0 || ftruncate(file_, static_cast<off_t>(bytes)) != 0) {
+      const std::string cause = std::strerror(errno);
+      close(file_);
+      fail(Status::OutOfMemory, "cannot create a file for physical device memory: " + cause);
+    }
+  }
+  ~MemoryFile() override { close(file_); }
+
+  std::shared_ptr<Mapping> map(std::shared_ptr<const Memory> reservation, uint64_t address,
+                               uint64_t bytes) override {
+    AddressSpace::instance().mapFile(address, bytes, file_);
+    return std::make_shared<View>(shared_from_this(), std::move(reservation), address, bytes);
+  }
+
+ private:
+  class View final : public Mapping {
+   public:
+    View(std::shared_ptr<MemoryFile> file, std::shared_ptr<const Memory> reservation,
+         uint64_t address, uint64_t bytes)
+        : Mapping(address, bytes),
+          file_(std::move(file)),
+          reservation_(std::move(reservation)),
+          announcement_(file_->charge_, *this) {}
+    ~View() override { AddressSpace::instance().unmapFile(address(), bytes()); }
+
+    void protect(Protection protection) override {
+      AddressSpace::instance().protect(address(), bytes(), protection);
+    }
+
+   private:
+    std::shared_ptr<MemoryFile> file_;
+    std::shared_ptr<const Memory> reservation_;
+    Announcement announcement_;
+  };
+
+  Charge charge_;
+  int file_;
+};
+
+}  // namespace
+
+HostAdapter::Charge::Charge(std::shared_ptr<HostAdapter> adapter, uint64_t bytes)
+    : adapter_(std::move(adapter)), bytes_(bytes) {
+  uint64_t used = adapter_->usedBytes_;
+  do {
+    require(bytes <= adapter_->settings_.memoryBytes - used, Status::OutOfMemory);
+  } while (!adapter_->usedBytes_.compare_exchange_weak(used, used + bytes));
+}
+
+HostAdapter::Charge::~Charge() {
+  if (adapter_) {
+    adapter_->usedBytes_ -= bytes_;
+  }
+}
+
+HostAdapter::HostAdapter(HostSettings settings, std::shared_ptr<Engine> engine)
+    : settings_(std::move(settings)),
+      properties_(describeHostDevice(settings_)),
+      engine_(std::move(engine)) {}
+
+std::shared_ptr<Device> HostAdapter::open() {
+  return std::make_shared<HostDevice>(shared_from_this());
+}
+
+std::shared_ptr<const Memory> HostAdapter::allocate(Request request) {
+  const bool onDevice = request.kind == MemoryKind::Device || request.kind == MemoryKind::Variable;
+  Charge charge(shared_from_this(), onDevice ? request.bytes : 0);
+  AddressSpace& space = AddressSpace::instance();
+  const uint64_t address = request.constant
+                               ? space.allocateConstant(request.bytes, request.alignment)
+                               : space.allocate(request.bytes, request.alignment);
+  return std::make_shared<AllocatedMemory>(std::move(charge), address, std::move(request));
+}
+
+std::shared_ptr<const Memory> HostAdapter::registerHostMemory(uint64_t address, uint64_t bytes,
+                                                              bool writable) {
+  const uint64_t offset = address % sysconf(_SC_PAGESIZE);
+  const bool mapped =
+      msync(reinterpret_cast<void*>(address - offset), offset + bytes, MS_ASYNC) == 0;
+  require(mapped && address - kDeviceBase >= kDeviceBytes);
+  return std::make_shared<RegisteredMemory>(Charge(shared_from_this(), 0),
+                                            AccessibleRange{address, bytes, writable});
+}
+
+std::shared_ptr<const Memory> HostAdapter::reserve(uint64_t bytes, uint64_t alignment,
+                                                   uint64_t preferred) {
+  return std::make_shared<ReservedRange>(
+      AddressSpace::instance().reserve(bytes, alignment, preferred), bytes);
+}
+
+std::shared_ptr<PhysicalMemory> HostAdapter::createPhysicalMemory(uint64_t bytes) {
+  return std::make_shared<MemoryFile>(Charge(shared_from_this(), bytes), bytes);
+}
+
+}  // namespace ocelot::executive

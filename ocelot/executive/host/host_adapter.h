@@ -1,0 +1,77 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "ocelot/executive/device.h"
+#include "ocelot/executive/grid_runner.h"
+
+namespace ocelot::executive {
+
+struct HostSettings {
+  std::string name;
+  /// Tells the devices of one process apart.
+  unsigned index = 0;
+  unsigned capability = 90;
+  unsigned multiprocessors = 1;
+  uint64_t memoryBytes = 0;
+  /// Kernels may use any host address.
+  bool hostPointers = false;
+  LoadOptions load;
+  GridRunner::Settings runner;
+  std::vector<trace::Observer*> observers;
+};
+
+DeviceProperties describeHostDevice(const HostSettings& settings);
+
+/// A device that runs kernels in this process, with the emulator or the JIT as its engine.
+class HostAdapter final : public Adapter, public std::enable_shared_from_this<HostAdapter> {
+ public:
+  /// A share of the device's memory, held for as long as the object lives.
+  class Charge {
+   public:
+    /// Throws `Status::OutOfMemory`.
+    Charge(std::shared_ptr<HostAdapter> adapter, uint64_t bytes);
+    Charge(Charge&&) = default;
+    ~Charge();
+
+    const HostAdapter& adapter() const { return *adapter_; }
+
+   private:
+    std::shared_ptr<HostAdapter> adapter_;
+    uint64_t bytes_;
+  };
+
+  HostAdapter(HostSettings settings, std::shared_ptr<Engine> engine);
+
+  const DeviceProperties& properties() const override { return properties_; }
+  uint64_t freeMemory() const override { return settings_.memoryBytes - usedBytes_; }
+  std::shared_ptr<Device> open() override;
+  std::shared_ptr<const Memory> reserve(uint64_t bytes, uint64_t alignment,
+                                        uint64_t preferred) override;
+  std::shared_ptr<PhysicalMemory> createPhysicalMemory(uint64_t bytes) override;
+
+  const HostSettings& settings() const { return settings_; }
+  Engine& engine() const { return *engine_; }
+
+  struct Request {
+    MemoryKind kind = MemoryKind::Device;
+    uint64_t bytes = 0;
+    uint64_t alignment = 1;
+    bool constant = false;
+    /// Of a variable, for observers.
+    std::string name;
+  };
+  std::shared_ptr<const Memory> allocate(Request request);
+  std::shared_ptr<const Memory> registerHostMemory(uint64_t address, uint64_t bytes, bool writable);
+
+ private:
+  HostSettings settings_;
+  DeviceProperties properties_;
+  std::shared_ptr<Engine> engine_;
+  std::atomic<uint64_t> usedBytes_ = 0;
+};
+
+}  // namespace ocelot::executive

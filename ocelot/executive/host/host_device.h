@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <memory>
+
+#include "ocelot/executive/device.h"
+#include "ocelot/executive/device_heap.h"
+#include "ocelot/executive/device_services.h"
+#include "ocelot/executive/grid_runner.h"
+#include "ocelot/executive/host/host_adapter.h"
+#include "ocelot/executive/printf_buffer.h"
+
+namespace ocelot::executive {
+
+/// One context on a CPU device.
+class HostDevice final : public Device,
+                         public DeviceServices,
+                         public std::enable_shared_from_this<HostDevice> {
+ public:
+  explicit HostDevice(std::shared_ptr<HostAdapter> adapter);
+
+  std::shared_ptr<const Memory> allocate(MemoryKind kind, uint64_t bytes) override;
+  std::shared_ptr<const Memory> registerHostMemory(uint64_t address, uint64_t bytes,
+                                                   bool writable) override;
+  std::shared_ptr<DeviceModule> load(std::shared_ptr<const ir::Module> module,
+                                     Variables& managed) override;
+  std::unique_ptr<Queue> createQueue(int priority) override;
+  uint64_t limit(Limit limit) const override;
+  void setLimit(Limit limit, uint64_t value) override;
+  Status failure() const override { return failure_; }
+  Status collect() override;
+
+  AccessibleRange accessibleRange(uint64_t address) const override;
+  std::string explainAddress(uint64_t address) const override;
+  DeviceHeap& heap() override { return heap_; }
+  PrintfBuffer& printfBuffer() override { return printfBuffer_; }
+
+  /// Does a command's work on the calling thread. What goes wrong is reported and becomes the
+  /// device's failure.
+  void execute(Command command) noexcept;
+
+ private:
+  void run(LaunchCommand& command);
+  void run(const CopyCommand& command) const;
+  void run(const FillCommand& command) const;
+  void run(const HostCommand& command);
+  void run(const WaitValueCommand& command) const;
+  static void run(const WaitCommand& command) { command.marker->wait(); }
+  static void run(const ReleaseCommand& /*command*/) {}
+
+  uint64_t takeHeapArena(uint64_t bytes);
+  void report(Status status, std::string_view text);
+
+  std::shared_ptr<HostAdapter> adapter_;
+  GridRunner runner_;
+  std::shared_ptr<const Memory> heapArena_;
+  DeviceHeap heap_;
+  PrintfBuffer printfBuffer_;
+  /// By `Limit`, with an H100's defaults.
+  std::array<std::atomic<uint64_t>, 7> limits_ = {1024, 8650752, 8388608, 0, 2048, 64, 9830400};
+  std::atomic<uint64_t> launches_ = 0;
+  std::atomic<Status> failure_ = Status::Success;
+  std::atomic<Status> uncollected_ = Status::Success;
+};
+
+}  // namespace ocelot::executive

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <string>
+
+#include "hydrazine/error.h"
+
+namespace ocelot::executive {
+
+/// CUDA's error codes, which the runtime and driver APIs number alike. A real driver's codes pass
+/// through this type too, so a value need not be one of those named here.
+enum class Status : int {
+  Success = 0,
+  InvalidValue = 1,
+  OutOfMemory = 2,
+  NotInitialized = 3,
+  InvalidPitch = 12,
+  InvalidSymbol = 13,
+  InvalidCopyDirection = 21,
+  InvalidDeviceFunction = 98,
+  NoDevice = 100,
+  InvalidDevice = 101,
+  InvalidImage = 200,
+  InvalidContext = 201,
+  NoKernelImage = 209,
+  UnsupportedLimit = 215,
+  InvalidPtx = 218,
+  UnsupportedPtxVersion = 222,
+  FileNotFound = 301,
+  OperatingSystem = 304,
+  InvalidHandle = 400,
+  NotFound = 500,
+  NotReady = 600,
+  IllegalAddress = 700,
+  LaunchOutOfResources = 701,
+  LaunchTimeout = 702,
+  PeerAccessAlreadyEnabled = 704,
+  PeerAccessNotEnabled = 705,
+  ContextIsDestroyed = 709,
+  Assert = 710,
+  HostMemoryAlreadyRegistered = 712,
+  HostMemoryNotRegistered = 713,
+  IllegalInstruction = 715,
+  MisalignedAddress = 716,
+  InvalidAddressSpace = 717,
+  InvalidProgramCounter = 718,
+  LaunchFailed = 719,
+  CooperativeLaunchTooLarge = 720,
+  NotPermitted = 800,
+  NotSupported = 801,
+  InvalidClusterSize = 912,
+  Unknown = 999,
+};
+
+/// Makes an API call return `status`. Any text is shown to the user, so it stays empty where the
+/// code says enough, and where correct programs probe.
+class StatusError : public hydrazine::Error {
+ public:
+  explicit StatusError(Status status, const std::string& text = {})
+      : Error(text), status_(status) {}
+
+  Status status() const { return status_; }
+
+ private:
+  Status status_;
+};
+
+[[noreturn]] void fail(Status status, const std::string& text = {});
+
+inline void require(bool condition, Status status = Status::InvalidValue) {
+  if (!condition) {
+    fail(status);
+  }
+}
+
+}  // namespace ocelot::executive

@@ -1,0 +1,183 @@
+#include "ocelot/runtime/configuration.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+#include <filesystem>
+
+#include "hydrazine/error.h"
+#include "hydrazine/text.h"
+
+namespace ocelot::runtime {
+namespace {
+
+using hydrazine::Error;
+
+template <typename T>
+using Names = std::initializer_list<std::pair<std::string_view, T>>;
+
+template <typename T>
+T parseName(std::string_view text, Names<T> names, const char* expected) {
+  const std::string word = hydrazine::lowerCase(hydrazine::trim(text));
+  for (const auto& [name, value] : names) {
+    if (word == name) {
+      return value;
+    }
+  }
+  throw Error(fmt::format("expected {}", expected));
+}
+
+bool parseSwitch(std::string_view text) {
+  return parseName<bool>(text,
+                         {{"true", true}, {"on", true}, {"yes", true}, {"1", true},  //
+                          {"false", false}, {"off", false}, {"no", false}, {"0", false}},
+                         "true or false");
+}
+
+unsigned parseCount(std::string_view text, unsigned most) {
+  unsigned value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc{} || end != text.end() || value < 1 || value > most) {
+    throw Error(fmt::format("expected a whole number from 1 to {}", most));
+  }
+  return value;
+}
+
+/// The classic file writes -1 for "no limit".
+std::optional<unsigned> parseCountOrAuto(std::string_view text, unsigned most) {
+  return text == "auto" || text == "-1" ? std::nullopt : std::optional(parseCount(text, most));
+}
+
+uint64_t parseBytes(std::string_view text) {
+  constexpr const char* kExpected = "a size from 1M to 512G, such as 512M or 8G";
+  double number = 0;
+  const char* end = std::from_chars(text.begin(), text.end(), number).ptr;
+  const int shift = parseName<int>({end, text.end()},
+                                   {{"", 0}, {"k", 10}, {"kb", 10}, {"kib", 10}, {"m", 20},  //
+                                    {"mb", 20}, {"mib", 20}, {"g", 30}, {"gb", 30}, {"gib", 30}},
+                                   kExpected);
+  const double bytes = number * (1 << shift);
+  if (!(bytes >= 0x1p20 && bytes <= 0x1p39)) {
+    throw Error(fmt::format("expected {}", kExpected));
+  }
+  return static_cast<uint64_t>(bytes);
+}
+
+unsigned parseCapability(std::string_view text) {
+  return parseName<unsigned>(
+      text,
+      {{"5.0", 50}, {"5.2", 52}, {"6.0", 60}, {"6.1", 61}, {"7.0", 70}, {"7.5", 75},  //
+       {"8.0", 80}, {"8.6", 86}, {"8.9", 89}, {"9.0", 90}, {"10.0", 100}, {"12.0", 120}},
+      "5.0, 5.2, 6.0, 6.1, 7.0, 7.5, 8.0, 8.6, 8.9, 9.0, 10.0 or 12.0");
+}
+
+std::vector<DeviceKind> parseDevices(std::string_view text) {
+  std::vector<DeviceKind> kinds;
+  for (const std::string_view name : hydrazine::split(text, ',')) {
+    kinds.push_back(parseName<DeviceKind>(name,
+                                          {{"cpu", DeviceKind::Cpu},
+                                           {"llvm", DeviceKind::Cpu},
+                                           {"emulator", DeviceKind::Emulator},
+                                           {"emulated", DeviceKind::Emulator}},
+                                          "cpu or emulator, the devices that this version has"));
+  }
+  return kinds;
+}
+
+bool parseOptimisation(std::string_view text) {
+  return parseName<bool>(text,
+                         {{"none", false}, {"debug", false}, {"basic", true},  //
+                          {"aggressive", true}, {"space", true}, {"full", true}},
+                         "none or full");
+}
+
+using Text = std::string_view;
+
+constexpr Setting kSettings[] = {
+    {"executive.devices", "device", "NAME",
+     "cpu (the default) or emulator; a comma-separated list gives one CUDA device for each",
+     [](Configuration& c, Text text) { c.devices = parseDevices(text); }},
+    {"executive.workerThreadLimit", "threads", "N",
+     "host threads for one launch (default: the usable cores)",
+     [](Configuration& c, Text text) { c.threads = parseCountOrAuto(text, 1024); }},
+    {"executive.liveBlockLimit", "live-blocks", "N",
+     "blocks of one launch that may wait for one another (default: 32 a multiprocessor, and at "
+     "least 132)",
+     [](Configuration& c, Text text) { c.liveBlocks = parseCountOrAuto(text, 1 << 20); }},
+    {"executive.optimizationLevel", "optimization", "LEVEL", "full (the default) or none",
+     [](Configuration& c, Text text) { c.optimise = parseOptimisation(text); }},
+    {"executive.asynchronousKernelLaunch", "asynchronous", "BOOL",
+     "whether a launch returns before its kernel ends (default: true)",
+     [](Configuration& c, Text text) { c.asynchronousLaunches = parseSwitch(text); }},
+    {"executive.hostPointers", "host-pointers", "BOOL",
+     "let kernels use any host memory (default: false)",
+     [](Configuration& c, Text text) { c.hostPointers = parseSwitch(text); }},
+    {"optimizations.fuseMultiplyAdd", "fusion", "BOOL",
+     "fuse multiplies and adds as ptxas does (default: true)",
+     [](Configuration& c, Text text) { c.fuseMultiplyAdd = parseSwitch(text); }},
+    {"device.count", "device-count", "N", "CUDA devices that the program sees (default: 1)",
+     [](Configuration& c, Text text) { c.deviceCount = parseCountOrAuto(text, 32); }},
+    {"device.capability", "capability", "X.Y", "the compute capability to report (default: 9.0)",
+     [](Configuration& c, Text text) { c.capability = parseCapability(text); }},
+    {"device.multiprocessors", "multiprocessors", "N",
+     "multiprocessors to report (default: the usable cores, and at least 8)",
+     [](Configuration& c, Text text) { c.multiprocessors = parseCountOrAuto(text, 1024); }},
+    {"device.memory", "memory", "SIZE",
+     "memory of each device, such as 8G (default: three quarters of the host's, up to 80G)",
+     [](Configuration& c, Text text) { c.memoryBytes = parseBytes(text); }},
+};
+
+const char* nonEmptyVariable(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  return value && *value ? value : nullptr;
+}
+
+}  // namespace
+
+std::string Setting::variable() const {
+  std::string name = "OCELOT_";
+  for (const char letter : flag) {
+    name += letter == '-' ? '_' : static_cast<char>(std::toupper(letter));
+  }
+  return name;
+}
+
+void Setting::apply(Configuration& configuration, std::string_view value,
+                    std::string_view origin) const {
+  try {
+    assign(configuration, hydrazine::trim(value));
+  } catch (const Error& error) {
+    throw Error(fmt::format("{} is '{}': {}", origin, value, error.what()));
+  }
+}
+
+std::span<const Setting> settings() { return kSettings; }
+
+std::optional<std::string> configurationPath() {
+  if (const char* path = nonEmptyVariable("OCELOT_CONFIG")) {
+    return path;
+  }
+  constexpr const char* kFileName = "configure.ocelot";
+  std::error_code ignored;
+  return std::filesystem::exists(kFileName, ignored) ? std::optional(kFileName) : std::nullopt;
+}
+
+Configuration loadConfiguration(const WarningSink& warn) {
+  Configuration configuration;
+  if (const auto path = configurationPath()) {
+    applyConfigurationFile(configuration, hydrazine::readFile(*path), *path, warn);
+  }
+  for (const Setting& setting : settings()) {
+    if (const char* value = nonEmptyVariable(setting.variable())) {
+      setting.apply(configuration, value, setting.variable());
+    }
+  }
+  if (const char* blocking = nonEmptyVariable("CUDA_LAUNCH_BLOCKING")) {
+    configuration.asynchronousLaunches &= std::string_view(blocking) != "1";
+  }
+  return configuration;
+}
+
+}  // namespace ocelot::runtime

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ocelot::runtime {
+
+enum class DeviceKind : uint8_t { Cpu, Emulator };
+
+/// See docs/configuration.md. What is absent is worked out from the machine.
+struct Configuration {
+  /// One CUDA device for each, or as many as `deviceCount` by repeating them.
+  std::vector<DeviceKind> devices = {DeviceKind::Cpu};
+  std::optional<unsigned> deviceCount;
+  std::optional<unsigned> threads;
+  std::optional<unsigned> liveBlocks;
+  /// 90 for 9.0.
+  unsigned capability = 90;
+  std::optional<unsigned> multiprocessors;
+  std::optional<uint64_t> memoryBytes;
+  bool fuseMultiplyAdd = true;
+  bool hostPointers = false;
+  bool optimise = true;
+  bool asynchronousLaunches = true;
+};
+
+/// A row of the schema.
+struct Setting {
+  /// In configure.ocelot.
+  std::string_view key;
+  /// Of `ocelot run`, without its dashes.
+  std::string_view flag;
+  std::string_view valueName;
+  std::string_view help;
+  /// Throws `hydrazine::Error`, which says what is expected.
+  void (*assign)(Configuration& configuration, std::string_view value);
+
+  /// `OCELOT_LIVE_BLOCKS` for `--live-blocks`.
+  std::string variable() const;
+  /// `assign`, with errors that name `origin` and the value.
+  void apply(Configuration& configuration, std::string_view value, std::string_view origin) const;
+};
+
+std::span<const Setting> settings();
+
+using WarningSink = std::function<void(std::string_view)>;
+
+/// Applies the text of a configure.ocelot. `name` is for messages. Throws `hydrazine::Error`.
+void applyConfigurationFile(Configuration& configuration, std::string_view text,
+                            std::string_view name, const WarningSink& warn);
+
+/// `OCELOT_CONFIG`, or else configure.ocelot if the working folder has one.
+std::optional<std::string> configurationPath();
+
+/// The defaults, overridden by the file and then by the environment. Throws `hydrazine::Error`.
+Configuration loadConfiguration(const WarningSink& warn);
+
+}  // namespace ocelot::runtime

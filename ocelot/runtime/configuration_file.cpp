@@ -1,0 +1,197 @@
+// Reads configure.ocelot. The classic format is JSON with bare words and trailing commas, which is
+// very nearly YAML's flow style, so one reader takes that, strict JSON and block YAML.
+
+#include <fmt/format.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <set>
+
+#include "hydrazine/error.h"
+#include "hydrazine/text.h"
+#include "ocelot/runtime/configuration.h"
+
+namespace ocelot::runtime {
+namespace {
+
+using hydrazine::Error;
+
+/// A key of the original Ocelot, or a group of them, that does nothing here.
+struct ClassicKey {
+  std::string_view key;
+  /// Values, besides "false", that ask for what happens anyway, and so need no warning.
+  std::vector<std::string_view> harmless;
+};
+
+const std::vector<ClassicKey>& classicKeys() {
+  static const std::vector<ClassicKey> keys = {
+      {"ocelot", {"ocelot"}},
+      {"version"},
+      {"cuda.implementation", {"cudaruntime"}},
+      {"cuda.runtimeApiTrace"},
+      {"executive.defaultDeviceID", {"0"}},
+      {"executive.enableAMD"},
+      {"executive.enableNVIDIA"},
+      {"executive.enableRemote"},
+      {"executive.host"},
+      {"executive.port"},
+      {"executive.preferredISA"},
+      {"executive.reconvergenceMechanism"},
+      {"executive.required"},
+      {"executive.warpSize", {"-1", "32"}},
+      {"checkpoint"},
+      {"optimizations"},
+      {"trace"},
+  };
+  return keys;
+}
+
+/// In the classic syntax a value may follow a colon directly; in YAML that would be one word.
+std::string spaceOutColons(std::string_view text) {
+  std::string result;
+  int depth = 0;
+  char closer = 0;
+  for (const char letter : text) {
+    result += letter;
+    if (closer != 0) {
+      closer = letter == closer ? '\0' : closer;
+    } else if (letter == '"' || letter == '#') {
+      closer = letter == '"' ? '"' : '\n';
+    } else if (letter == '{' || letter == '}') {
+      depth += letter == '{' ? 1 : -1;
+    } else if (letter == ':' && depth > 0) {
+      result += ' ';
+    }
+  }
+  return result;
+}
+
+class FileReader {
+ public:
+  FileReader(Configuration& configuration, std::string_view name, const WarningSink& warn)
+      : configuration_(configuration), name_(name), warn_(warn) {}
+
+  void read(const YAML::Node& root) {
+    if (!root.IsMap() && !root.IsNull()) {
+      throw Error(fmt::format("{}: expected keys and values", name_));
+    }
+    readGroup(root, "");
+    if (!switchedDevices_.empty() && !seen_.contains("executive.devices")) {
+      applyDeviceSwitches();
+    }
+  }
+
+ private:
+  static constexpr size_t kMaxKeyLength = 256;
+
+  void readGroup(const YAML::Node& group, const std::string& prefix) {
+    for (const auto& entry : group) {
+      const std::string key = prefix + entry.first.Scalar();
+      const std::string origin = fmt::format("{}:{}: {}", name_, entry.first.Mark().line + 1, key);
+      // The length also ends a cycle of aliases.
+      if (key.size() > kMaxKeyLength) {
+        throw Error(origin + " is too long for a key");
+      }
+      const auto setting = std::ranges::find(settings(), key, &Setting::key);
+      if (setting != settings().end()) {
+        readSetting(*setting, entry.second, origin);
+      } else if (!entry.second.IsMap()) {
+        readOther(key, hydrazine::lowerCase(entry.second.Scalar()), origin);
+      } else if (!isSwitchedOff(entry.second)) {
+        readGroup(entry.second, key + ".");
+      }
+    }
+  }
+
+  static bool isSwitchedOff(const YAML::Node& group) {
+    return !group["enabled"].as<bool>(true);
+  }
+
+  void readSetting(const Setting& setting, const YAML::Node& value, const std::string& origin) {
+    if (!seen_.insert(setting.key).second) {
+      throw Error(origin + " is set twice");
+    }
+    if (setting.key == "executive.devices" && value.IsSequence()) {
+      setting.apply(configuration_, availableDevices(value, origin), origin);
+    } else if (setting.key == "executive.optimizationLevel" && isClassicLevel(value.Scalar())) {
+      warn_(fmt::format("{}: the level {} is not supported, and is ignored", origin, value.Scalar()));
+    } else {
+      setting.apply(configuration_, value.IsScalar() ? value.Scalar() : YAML::Dump(value), origin);
+    }
+  }
+
+  static bool isClassicLevel(std::string_view level) {
+    return level == "report" || level == "instrument" || level == "memcheck";
+  }
+
+  /// The classic list names every back end that may be used, whether or not it is there.
+  std::string availableDevices(const YAML::Node& list, const std::string& origin) const {
+    std::vector<std::string> available;
+    std::vector<std::string> lacking;
+    for (const YAML::Node& item : list) {
+      const std::string name = hydrazine::lowerCase(item.Scalar());
+      if (!item.IsNull()) {
+        (name == "nvidia" || name == "amd" || name == "remote" ? lacking : available).push_back(name);
+      }
+    }
+    if (!available.empty() && !lacking.empty()) {
+      warn_(fmt::format("{}: not supported, and left out: {}", origin, fmt::join(lacking, ", ")));
+    }
+    return fmt::to_string(fmt::join(available.empty() ? lacking : available, ","));
+  }
+
+  void readOther(const std::string& key, const std::string& value, const std::string& origin) {
+    if (key == "executive.enableLLVM" || key == "executive.enableEmulated") {
+      if (value != "true" && value != "false") {
+        throw Error(fmt::format("{} is '{}': expected true or false", origin, value));
+      }
+      switchedDevices_[key.ends_with("LLVM") ? DeviceKind::Cpu : DeviceKind::Emulator] =
+          value == "true";
+      return;
+    }
+    const auto classic = std::ranges::find_if(classicKeys(), [&](const ClassicKey& candidate) {
+      return key == candidate.key || key.starts_with(std::string(candidate.key) + ".");
+    });
+    if (classic == classicKeys().end()) {
+      warn_(origin + " is an unknown key, and is ignored");
+    } else if (value != "false" && std::ranges::count(classic->harmless, value) == 0) {
+      warn_(origin + " is not supported, and is ignored");
+    }
+  }
+
+  /// A back end is on unless it is switched off.
+  void applyDeviceSwitches() {
+    configuration_.devices.clear();
+    for (const DeviceKind kind : {DeviceKind::Cpu, DeviceKind::Emulator}) {
+      if (switchedDevices_.emplace(kind, true).first->second) {
+        configuration_.devices.push_back(kind);
+      }
+    }
+    if (configuration_.devices.empty()) {
+      throw Error(fmt::format("{}: enableLLVM and enableEmulated leave no device", name_));
+    }
+  }
+
+  Configuration& configuration_;
+  std::string_view name_;
+  const WarningSink& warn_;
+  std::set<std::string_view> seen_;
+  std::map<DeviceKind, bool> switchedDevices_;
+};
+
+}  // namespace
+
+void applyConfigurationFile(Configuration& configuration, std::string_view text,
+                            std::string_view name, const WarningSink& warn) {
+  try {
+    // Text in UTF-16 goes to the library untouched.
+    const bool wide = text.find('\0') != std::string_view::npos;
+    for (const YAML::Node& root : YAML::LoadAll(wide ? std::string(text) : spaceOutColons(text))) {
+      FileReader(configuration, name, warn).read(root);
+    }
+  } catch (const YAML::Exception& error) {
+    throw Error(fmt::format("{}:{}: {}", name, error.mark.line + 1, error.msg));
+  }
+}
+
+}  // namespace ocelot::runtime

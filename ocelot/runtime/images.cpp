@@ -1,0 +1,118 @@
+#include "ocelot/runtime/images.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "hydrazine/text.h"
+#include "ocelot/parser/fat_binary.h"
+#include "ocelot/parser/parser.h"
+#include "ocelot/runtime/platform.h"
+#include "ocelot/transforms/link.h"
+
+namespace ocelot::runtime {
+namespace {
+
+constexpr unsigned kNewestPtxMajor = 9;
+
+/// Calls `step`, giving its errors a status.
+template <typename Step>
+auto failingWith(Status status, Step step) {
+  try {
+    return step();
+  } catch (const parser::NoPtxError& error) {
+    fail(Status::NoKernelImage, error.what());
+  } catch (const hydrazine::Error& error) {
+    fail(status, error.what());
+  }
+}
+
+/// The driver tells text that is not PTX, and PTX that is too new, from PTX with a mistake.
+Status classifyBadText(const std::string& text) {
+  const size_t directive = text.find(".version");
+  if (directive == std::string::npos) {
+    return Status::InvalidImage;
+  }
+  const unsigned long major =
+      std::strtoul(&text[directive + std::string_view(".version").size()], nullptr, 10);
+  return major > kNewestPtxMajor ? Status::UnsupportedPtxVersion : Status::InvalidPtx;
+}
+
+ir::Module parsePtx(const parser::Ptx& ptx, const std::string& fallbackName) {
+  const std::string& name = ptx.name.empty() ? fallbackName : ptx.name;
+  ir::Module module;
+  try {
+    module = parser::parse(ptx.text, name);
+  } catch (const hydrazine::Error& error) {
+    fail(classifyBadText(ptx.text), error.what());
+  }
+  if (module.versionMajor > kNewestPtxMajor) {
+    fail(Status::UnsupportedPtxVersion,
+         fmt::format("{}: PTX {}.{} is newer than the {}.x that Ocelot reads", name,
+                     module.versionMajor, module.versionMinor, kNewestPtxMajor));
+  }
+  return module;
+}
+
+bool isDeviceLibraryFunction(std::string_view name) {
+  return name == "vprintf" || name == "malloc" || name == "free" || name == "__assertfail" ||
+         name.starts_with("cuda") || name.starts_with("__cuda") || name.starts_with("__nv_");
+}
+
+unsigned reportedCapability() { return Platform::get().configuration().capability; }
+
+}  // namespace
+
+ir::Module readImage(const void* image) {
+  require(image != nullptr);
+  const unsigned capability = reportedCapability();
+  std::vector<ir::Module> modules;
+  for (const parser::Ptx& ptx : failingWith(
+           Status::InvalidImage, [&] { return parser::extractAllPtx(image, capability); })) {
+    modules.push_back(parsePtx(ptx, "<ptx>"));
+  }
+  return linkModules(std::move(modules));
+}
+
+ir::Module readImage(std::string_view bytes, const std::string& name) {
+  const parser::Bytes image(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
+  const unsigned capability = reportedCapability();
+  return parsePtx(
+      failingWith(Status::InvalidImage, [&] { return parser::extractPtx(image, capability); }),
+      name);
+}
+
+ir::Module readImageFile(const std::string& path) {
+  return readImage(failingWith(Status::FileNotFound, [&] { return hydrazine::readFile(path); }),
+                   path);
+}
+
+ir::Module linkModules(std::vector<ir::Module> modules) {
+  if (modules.size() == 1) {
+    return std::move(modules.front());
+  }
+  return failingWith(Status::InvalidPtx, [&] { return transforms::link(std::move(modules)); });
+}
+
+void checkCallsResolve(const ir::Module& module) {
+  const auto check = [&](const ir::Instruction& instruction) {
+    for (const ir::Operand& operand : instruction.operands) {
+      if (operand.kind != ir::Operand::Kind::Function) {
+        continue;
+      }
+      const ir::Function& callee = module.functions[operand.id];
+      if (!callee.isDefined() && !isDeviceLibraryFunction(callee.name)) {
+        fail(Status::InvalidPtx, fmt::format("{}:{}: the function {} is not defined", module.name,
+                                             instruction.line, callee.name));
+      }
+    }
+  };
+  for (const ir::Function& function : module.functions) {
+    for (const ir::BasicBlock& block : function.blocks) {
+      std::ranges::for_each(block.instructions, check);
+    }
+  }
+}
+
+}  // namespace ocelot::runtime

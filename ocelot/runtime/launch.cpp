@@ -1,0 +1,192 @@
+#include "ocelot/runtime/launch.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/core/demangle.hpp>
+#include <cstring>
+
+#include "hydrazine/bits.h"
+#include "ocelot/runtime/context.h"
+#include "ocelot/runtime/platform.h"
+
+namespace ocelot::runtime {
+namespace {
+
+using executive::DeviceAttribute;
+
+constexpr unsigned kPortableClusterBlocks = 8;
+constexpr unsigned kMostClusterBlocks = 16;
+constexpr uint64_t kSharedUnitBytes = 128;
+
+std::string shapeText(Dim3 size) { return fmt::format("{}x{}x{}", size.x, size.y, size.z); }
+
+[[noreturn]] void refuse(const Function& function, const std::string& cause,
+                         Status status = Status::InvalidValue) {
+  const std::string& name = function.info().name;
+  fail(status, fmt::format("cannot launch {}: {}",
+                           name.starts_with("_Z") ? boost::core::demangle(name.c_str()) : name,
+                           cause));
+}
+
+/// `firstLimit` is followed by the attributes for y and z.
+void checkDimensions(const Function& function, const char* what, Dim3 size,
+                     DeviceAttribute firstLimit) {
+  const int* limits = &function.deviceProperties().attributes[static_cast<size_t>(firstLimit)];
+  const Dim3 most{static_cast<uint32_t>(limits[0]), static_cast<uint32_t>(limits[1]),
+                  static_cast<uint32_t>(limits[2])};
+  if (size.x == 0 || size.y == 0 || size.z == 0) {
+    refuse(function, fmt::format("the {} of {} is empty", what, shapeText(size)));
+  }
+  if (size.x > most.x || size.y > most.y || size.z > most.z) {
+    refuse(function, fmt::format("the {} of {} exceeds the limit of {}", what, shapeText(size),
+                                 shapeText(most)));
+  }
+}
+
+void checkBlock(const Function& function, const LaunchShape& shape) {
+  checkDimensions(function, "block", shape.block, DeviceAttribute::MaxBlockDimX);
+  if (shape.block.count() > static_cast<uint64_t>(function.maxThreadsPerBlock())) {
+    refuse(function, fmt::format("the block of {} has more than the {} threads that it allows",
+                                 shapeText(shape.block), function.maxThreadsPerBlock()));
+  }
+  if (const auto& threads = function.info().tuning.requiredThreads) {
+    const Dim3 required{(*threads)[0], (*threads)[1], (*threads)[2]};
+    if (shape.block != required) {
+      refuse(function, fmt::format("it requires a block of {}, not {}", shapeText(required),
+                                   shapeText(shape.block)));
+    }
+  }
+  const int allowed = function.options().maxDynamicSharedBytes;
+  if (shape.dynamicSharedBytes > static_cast<uint64_t>(allowed)) {
+    refuse(function, fmt::format("{} bytes of dynamic shared memory exceed its limit of {} "
+                                 "(cudaFuncAttributeMaxDynamicSharedMemorySize)",
+                                 shape.dynamicSharedBytes, allowed));
+  }
+}
+
+void checkCluster(const Function& function, const LaunchShape& shape) {
+  const auto refuseCluster = [&](const std::string& cause) {
+    refuse(function, cause, Status::InvalidClusterSize);
+  };
+  if (!shape.cluster) {
+    if (function.info().tuning.explicitCluster) {
+      refuseCluster("it needs a cluster size, and none is given");
+    }
+    return;
+  }
+  const Dim3 cluster = *shape.cluster;
+  if (const auto required = clusterOf(function, {}); required && cluster != *required) {
+    refuseCluster(fmt::format("it requires a cluster of {}, not {}", shapeText(*required),
+                              shapeText(cluster)));
+  }
+  const unsigned most = maxClusterBlocks(function);
+  if (cluster.count() == 0 || std::max({cluster.x, cluster.y, cluster.z}) > most ||
+      cluster.count() > most) {
+    refuseCluster(fmt::format("a cluster has 1 to {} blocks, not {}", most, shapeText(cluster)));
+  }
+  if (shape.grid.x % cluster.x != 0 || shape.grid.y % cluster.y != 0 ||
+      shape.grid.z % cluster.z != 0) {
+    refuseCluster(fmt::format("the grid of {} is not a multiple of the cluster of {}",
+                              shapeText(shape.grid), shapeText(cluster)));
+  }
+}
+
+void checkResidency(const Function& function, const LaunchShape& shape) {
+  const int resident =
+      blocksPerMultiprocessor(function, shape.block.count(), shape.dynamicSharedBytes) *
+      function.deviceProperties()[DeviceAttribute::MultiprocessorCount];
+  if (shape.grid.count() > static_cast<uint64_t>(resident)) {
+    refuse(function,
+           fmt::format("a cooperative grid of {} blocks exceeds the {} that the device holds "
+                       "(see --multiprocessors)",
+                       shape.grid.count(), resident),
+           Status::CooperativeLaunchTooLarge);
+  }
+}
+
+std::vector<std::byte> packArguments(const Function& function, Arguments arguments) {
+  const executive::FunctionInfo& info = function.info();
+  std::vector<std::byte> packed(info.resources.parameterBytes);
+  if (const auto* buffer = std::get_if<std::span<const std::byte>>(&arguments)) {
+    if (buffer->size() < packed.size()) {
+      refuse(function, fmt::format("it takes {} bytes of arguments, not {}", packed.size(),
+                                   buffer->size()));
+    }
+    std::copy_n(buffer->begin(), packed.size(), packed.begin());
+    return packed;
+  }
+  void* const* addresses = std::get<void* const*>(arguments);
+  for (size_t i = 0; i < info.parameters.size(); ++i) {
+    if (!addresses || !addresses[i]) {
+      refuse(function, fmt::format("argument {} is missing", i));
+    }
+    std::memcpy(packed.data() + info.parameters[i].offset, addresses[i], info.parameters[i].bytes);
+  }
+  return packed;
+}
+
+}  // namespace
+
+LaunchOperation makeLaunch(std::shared_ptr<const Function> function, LaunchShape shape,
+                           Arguments arguments) {
+  checkDimensions(*function, "grid", shape.grid, DeviceAttribute::MaxGridDimX);
+  checkBlock(*function, shape);
+  shape.cluster = clusterOf(*function, shape);
+  checkCluster(*function, shape);
+  if (shape.cooperative) {
+    checkResidency(*function, shape);
+  }
+  std::vector<std::byte> parameters = packArguments(*function, arguments);
+  return {std::move(function), shape, std::move(parameters)};
+}
+
+void launch(Handle function, const LaunchShape& shape, Arguments arguments, Handle stream) {
+  const auto target = Stream::resolve(stream);
+  auto resolved = Function::resolve(function, target->context());
+  if (resolved->contextId() != target->context().id()) {
+    refuse(*resolved, "the stream belongs to another context", Status::InvalidHandle);
+  }
+  const bool asynchronous = Platform::get().configuration().asynchronousLaunches;
+  target->enqueue(makeLaunch(std::move(resolved), shape, arguments),
+                  asynchronous ? Completion::Queued : Completion::Ended);
+}
+
+int blocksPerMultiprocessor(const Function& function, uint64_t threads,
+                            uint64_t dynamicSharedBytes) {
+  using enum DeviceAttribute;
+  const auto limit = [&](DeviceAttribute attribute) -> uint64_t {
+    return function.deviceProperties()[attribute];
+  };
+  require(threads != 0);
+  if (threads > limit(MaxThreadsPerBlock) ||
+      dynamicSharedBytes > static_cast<uint64_t>(function.options().maxDynamicSharedBytes)) {
+    return 0;
+  }
+  const uint64_t lanes = hydrazine::roundUp(threads, limit(WarpSize));
+  const uint64_t sharedBytes =
+      hydrazine::roundUp(function.info().resources.staticSharedBytes + dynamicSharedBytes +
+                             limit(ReservedSharedMemoryPerBlock),
+                         kSharedUnitBytes);
+  return static_cast<int>(std::min(
+      {limit(MaxBlocksPerMultiprocessor), limit(MaxThreadsPerMultiprocessor) / lanes,
+       limit(MaxRegistersPerMultiprocessor) / (lanes * std::max(function.info().registers, 1U)),
+       limit(MaxSharedMemoryPerMultiprocessor) / sharedBytes}));
+}
+
+unsigned maxClusterBlocks(const Function& function) {
+  const unsigned most =
+      function.options().nonPortableClusters ? kMostClusterBlocks : kPortableClusterBlocks;
+  return std::min(most, function.info().tuning.maxClusterRank.value_or(most));
+}
+
+std::optional<Dim3> clusterOf(const Function& function, const LaunchShape& shape) {
+  const std::array<int, 3> required = function.options().requiredCluster;
+  if (shape.cluster || required == std::array<int, 3>{}) {
+    return shape.cluster;
+  }
+  return Dim3{static_cast<uint32_t>(required[0]), static_cast<uint32_t>(required[1]),
+              static_cast<uint32_t>(required[2])};
+}
+
+}  // namespace ocelot::runtime

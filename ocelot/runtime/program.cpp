@@ -1,0 +1,90 @@
+#include "ocelot/runtime/program.h"
+
+#include <algorithm>
+
+#include "ocelot/runtime/allocations.h"
+#include "ocelot/runtime/context.h"
+#include "ocelot/runtime/images.h"
+#include "ocelot/transforms/link.h"
+
+namespace ocelot::runtime {
+
+Program::Program(ir::Module code) : code_(std::make_shared<const ir::Module>(std::move(code))) {
+  checkCallsResolve(*code_);
+}
+
+std::shared_ptr<const ir::Module> Program::code() {
+  const std::lock_guard lock(mutex_);
+  if (!code_ && !failure_) {
+    try {
+      code_ = std::make_shared<const ir::Module>(readImage(image_));
+    } catch (const StatusError& error) {
+      failure_ = error;
+    }
+  }
+  if (failure_) {
+    fail(failure_->status(), failure_->what());
+  }
+  return code_;
+}
+
+std::vector<std::string> Program::kernelNames() {
+  std::vector<std::string> names;
+  for (const ir::Function& function : code()->functions) {
+    if (function.isKernel && function.isDefined()) {
+      names.push_back(function.name);
+    }
+  }
+  return names;
+}
+
+std::string Program::linkedName(const std::string& name, unsigned occurrence) {
+  if (occurrence == 0) {
+    return name;
+  }
+  std::vector<std::string_view> matches;
+  const auto gather = [&](const auto& symbols) {
+    for (const auto& symbol : symbols) {
+      if (transforms::originalName(symbol.name) == name) {
+        matches.push_back(symbol.name);
+      }
+    }
+  };
+  gather(code()->functions);
+  gather(code()->variables);
+  return occurrence < matches.size() ? std::string(matches[occurrence]) : name;
+}
+
+std::shared_ptr<KernelSymbol> Program::kernel(const std::string& name) {
+  const std::lock_guard lock(mutex_);
+  if (!kernels_.contains(name)) {
+    require(std::ranges::count(kernelNames(), name) != 0, Status::NotFound);
+    kernels_[name] = publish(std::make_shared<KernelSymbol>(shared_from_this(), name), this);
+  }
+  return find<KernelSymbol>(kernels_[name]);
+}
+
+std::shared_ptr<executive::DeviceModule> Program::loadOn(executive::Device& device) {
+  const std::lock_guard lock(mutex_);
+  try {
+    return device.load(code(), managed_);
+  } catch (const StatusError&) {
+    throw;
+  } catch (const hydrazine::Error& error) {
+    fail(Status::InvalidPtx, error.what());
+  }
+}
+
+void Program::unload() {
+  for (const auto& context : Context::all()) {
+    context->unload(*this);
+  }
+  withdraw(*this);
+  const std::lock_guard lock(mutex_);
+  for (const auto& [name, memory] : managed_) {
+    Allocations::instance().erase(memory->address());
+  }
+  managed_.clear();
+}
+
+}  // namespace ocelot::runtime

@@ -1,0 +1,95 @@
+#include "ocelot/runtime/thread_state.h"
+
+#include <pthread.h>
+
+#include "ocelot/runtime/context.h"
+#include "ocelot/runtime/platform.h"
+#include "ocelot/runtime/stream.h"
+
+namespace ocelot::runtime {
+namespace {
+
+thread_local ThreadState* threadState = nullptr;
+
+/// Unlike that of a `thread_local` object, a key's destructor is not run by `exit`.
+pthread_key_t createCleanUpKey() {
+  pthread_key_t key{};
+  pthread_key_create(&key, [](void* state) {
+    delete static_cast<ThreadState*>(state);
+    threadState = nullptr;
+  });
+  return key;
+}
+
+VisibleDevice* deviceWithPrimary(Handle context) {
+  const Platform& platform = Platform::get();
+  for (int ordinal = 0; ordinal < platform.deviceCount(); ++ordinal) {
+    if (platform.device(ordinal).primaryHandle() == context) {
+      return &platform.device(ordinal);
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+ThreadState& ThreadState::get() {
+  if (!threadState) {
+    static const pthread_key_t key = createCleanUpKey();
+    threadState = new ThreadState;
+    pthread_setspecific(key, threadState);
+  }
+  return *threadState;
+}
+
+ThreadState::~ThreadState() {
+  for (const auto& [context, handle] : perThreadStreams) {
+    if (const auto stream = tryFind<Stream>(handle)) {
+      stream->context().destroyStream(*stream);
+    }
+  }
+}
+
+void ThreadState::setCurrent(Handle context) {
+  if (!contexts.empty()) {
+    contexts.pop_back();
+  }
+  if (context != 0) {
+    contexts.push_back(context);
+  }
+}
+
+std::shared_ptr<Context> currentContext() {
+  const ThreadState& thread = ThreadState::get();
+  require(!thread.inHostFunction, Status::NotPermitted);
+  require(!thread.contexts.empty(), Status::InvalidContext);
+  return find<Context>(thread.contexts.back(), Status::ContextIsDestroyed);
+}
+
+std::shared_ptr<Context> usableContext() {
+  std::shared_ptr<Context> context = currentContext();
+  context->checkUsable();
+  return context;
+}
+
+std::shared_ptr<Context> bindRuntimeContext() {
+  ThreadState& thread = ThreadState::get();
+  if (thread.contexts.empty()) {
+    thread.setCurrent(Platform::get().device(thread.defaultDevice).primaryHandle());
+  }
+  if (VisibleDevice* device = deviceWithPrimary(thread.contexts.back())) {
+    return device->usePrimary();
+  }
+  return currentContext();
+}
+
+int currentDevice() {
+  const ThreadState& thread = ThreadState::get();
+  if (thread.contexts.empty()) {
+    return thread.defaultDevice;
+  }
+  const VisibleDevice* device = deviceWithPrimary(thread.contexts.back());
+  return (device ? *device : currentContext()->visibleDevice()).ordinal();
+}
+
+}  // namespace ocelot::runtime
