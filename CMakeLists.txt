@@ -13,6 +13,8 @@ include(CudaPrograms)
 # One state per process: every stand-in library and the JIT module share this one.
 add_library(ocelot-core SHARED)
 target_link_libraries(ocelot-core PUBLIC ocelot-options)
+# It stays loaded, and its static objects stay whole: see ocelot/runtime/lifetime.h.
+target_link_options(ocelot-core PRIVATE LINKER:-z,nodelete LINKER:--wrap=__cxa_atexit)
 
 # In the order of docs/architecture.md: a folder includes only those above it.
 ocelot_core_component(hydrazine)

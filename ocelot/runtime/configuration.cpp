@@ -31,8 +31,14 @@ T parseName(std::string_view text, Names<T> names, const char* expected) {
 
 bool parseSwitch(std::string_view text) {
   return parseName<bool>(text,
-                         {{"true", true}, {"on", true}, {"yes", true}, {"1", true},  //
-                          {"false", false}, {"off", false}, {"no", false}, {"0", false}},
+                         {{"true", true},
+                          {"on", true},
+                          {"yes", true},
+                          {"1", true},  //
+                          {"false", false},
+                          {"off", false},
+                          {"no", false},
+                          {"0", false}},
                          "true or false");
 }
 
@@ -55,8 +61,16 @@ uint64_t parseBytes(std::string_view text) {
   double number = 0;
   const char* end = std::from_chars(text.begin(), text.end(), number).ptr;
   const int shift = parseName<int>({end, text.end()},
-                                   {{"", 0}, {"k", 10}, {"kb", 10}, {"kib", 10}, {"m", 20},  //
-                                    {"mb", 20}, {"mib", 20}, {"g", 30}, {"gb", 30}, {"gib", 30}},
+                                   {{"", 0},
+                                    {"k", 10},
+                                    {"kb", 10},
+                                    {"kib", 10},
+                                    {"m", 20},  //
+                                    {"mb", 20},
+                                    {"mib", 20},
+                                    {"g", 30},
+                                    {"gb", 30},
+                                    {"gib", 30}},
                                    kExpected);
   const double bytes = number * (1 << shift);
   if (!(bytes >= 0x1p20 && bytes <= 0x1p39)) {
@@ -66,11 +80,20 @@ uint64_t parseBytes(std::string_view text) {
 }
 
 unsigned parseCapability(std::string_view text) {
-  return parseName<unsigned>(
-      text,
-      {{"5.0", 50}, {"5.2", 52}, {"6.0", 60}, {"6.1", 61}, {"7.0", 70}, {"7.5", 75},  //
-       {"8.0", 80}, {"8.6", 86}, {"8.9", 89}, {"9.0", 90}, {"10.0", 100}, {"12.0", 120}},
-      "5.0, 5.2, 6.0, 6.1, 7.0, 7.5, 8.0, 8.6, 8.9, 9.0, 10.0 or 12.0");
+  return parseName<unsigned>(text,
+                             {{"5.0", 50},
+                              {"5.2", 52},
+                              {"6.0", 60},
+                              {"6.1", 61},
+                              {"7.0", 70},
+                              {"7.5", 75},  //
+                              {"8.0", 80},
+                              {"8.6", 86},
+                              {"8.9", 89},
+                              {"9.0", 90},
+                              {"10.0", 100},
+                              {"12.0", 120}},
+                             "5.0, 5.2, 6.0, 6.1, 7.0, 7.5, 8.0, 8.6, 8.9, 9.0, 10.0 or 12.0");
 }
 
 std::vector<DeviceKind> parseDevices(std::string_view text) {
@@ -88,8 +111,12 @@ std::vector<DeviceKind> parseDevices(std::string_view text) {
 
 bool parseOptimisation(std::string_view text) {
   return parseName<bool>(text,
-                         {{"none", false}, {"debug", false}, {"basic", true},  //
-                          {"aggressive", true}, {"space", true}, {"full", true}},
+                         {{"none", false},
+                          {"debug", false},
+                          {"basic", true},  //
+                          {"aggressive", true},
+                          {"space", true},
+                          {"full", true}},
                          "none or full");
 }
 

@@ -103,9 +103,7 @@ class FileReader {
     }
   }
 
-  static bool isSwitchedOff(const YAML::Node& group) {
-    return !group["enabled"].as<bool>(true);
-  }
+  static bool isSwitchedOff(const YAML::Node& group) { return !group["enabled"].as<bool>(true); }
 
   void readSetting(const Setting& setting, const YAML::Node& value, const std::string& origin) {
     if (!seen_.insert(setting.key).second) {
@@ -114,7 +112,8 @@ class FileReader {
     if (setting.key == "executive.devices" && value.IsSequence()) {
       setting.apply(configuration_, availableDevices(value, origin), origin);
     } else if (setting.key == "executive.optimizationLevel" && isClassicLevel(value.Scalar())) {
-      warn_(fmt::format("{}: the level {} is not supported, and is ignored", origin, value.Scalar()));
+      warn_(
+          fmt::format("{}: the level {} is not supported, and is ignored", origin, value.Scalar()));
     } else {
       setting.apply(configuration_, value.IsScalar() ? value.Scalar() : YAML::Dump(value), origin);
     }
@@ -131,7 +130,8 @@ class FileReader {
     for (const YAML::Node& item : list) {
       const std::string name = hydrazine::lowerCase(item.Scalar());
       if (!item.IsNull()) {
-        (name == "nvidia" || name == "amd" || name == "remote" ? lacking : available).push_back(name);
+        (name == "nvidia" || name == "amd" || name == "remote" ? lacking : available)
+            .push_back(name);
       }
     }
     if (!available.empty() && !lacking.empty()) {

@@ -20,8 +20,8 @@ std::atomic<uint64_t> contextsMade = 0;
 std::shared_ptr<Context> Context::open(VisibleDevice& device, unsigned flags, Handle handle) {
   auto context = std::make_shared<Context>(device, handle);
   context->flags = flags;
-  context->legacyStream_ = context->streams_.emplace_back(
-      std::make_shared<Stream>(context, Stream::Kind::Legacy, 0));
+  context->legacyStream_ =
+      context->streams_.emplace_back(std::make_shared<Stream>(context, Stream::Kind::Legacy, 0));
   publish(context);
   const std::lock_guard lock(openContextsMutex);
   return openContexts.emplace_back(std::move(context));
@@ -157,7 +157,8 @@ std::shared_ptr<Function> Context::functionOf(const KernelSymbol& kernel) {
   if (const auto found = functions_.find(kernel.handle()); found != functions_.end()) {
     return found->second;
   }
-  std::shared_ptr<Function> function = moduleOf(kernel.program())->findFunction(kernel.linkedName());
+  std::shared_ptr<Function> function =
+      moduleOf(kernel.program())->findFunction(kernel.linkedName());
   if (!function) {
     fail(Status::NoKernelImage,
          "the program's PTX lacks the kernel " + kernel.name() +

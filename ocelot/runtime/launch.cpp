@@ -24,9 +24,9 @@ std::string shapeText(Dim3 size) { return fmt::format("{}x{}x{}", size.x, size.y
 [[noreturn]] void refuse(const Function& function, const std::string& cause,
                          Status status = Status::InvalidValue) {
   const std::string& name = function.info().name;
-  fail(status, fmt::format("cannot launch {}: {}",
-                           name.starts_with("_Z") ? boost::core::demangle(name.c_str()) : name,
-                           cause));
+  fail(status,
+       fmt::format("cannot launch {}: {}",
+                   name.starts_with("_Z") ? boost::core::demangle(name.c_str()) : name, cause));
 }
 
 /// `firstLimit` is followed by the attributes for y and z.
@@ -110,8 +110,8 @@ std::vector<std::byte> packArguments(const Function& function, Arguments argumen
   std::vector<std::byte> packed(info.resources.parameterBytes);
   if (const auto* buffer = std::get_if<std::span<const std::byte>>(&arguments)) {
     if (buffer->size() < packed.size()) {
-      refuse(function, fmt::format("it takes {} bytes of arguments, not {}", packed.size(),
-                                   buffer->size()));
+      refuse(function,
+             fmt::format("it takes {} bytes of arguments, not {}", packed.size(), buffer->size()));
     }
     std::copy_n(buffer->begin(), packed.size(), packed.begin());
     return packed;

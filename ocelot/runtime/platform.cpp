@@ -41,7 +41,8 @@ executive::HostSettings hostSettings(const Configuration& configuration) {
                          std::max(kLeastLiveBlocks, multiprocessors * kBlocksPerMultiprocessor))}};
 }
 
-std::vector<std::shared_ptr<executive::Adapter>> createAdapters(const Configuration& configuration) {
+std::vector<std::shared_ptr<executive::Adapter>> createAdapters(
+    const Configuration& configuration) {
   executive::HostSettings settings = hostSettings(configuration);
   std::map<DeviceKind, std::shared_ptr<executive::Engine>> engines;
   std::vector<std::shared_ptr<executive::Adapter>> adapters;
@@ -75,7 +76,8 @@ std::vector<unsigned> selectDevices(std::string_view list, const std::vector<std
     entry = hydrazine::trim(entry);
     std::vector<unsigned> matches;
     for (unsigned i = 0; i < uuids.size(); ++i) {
-      if (entry == std::to_string(i) || (entry.starts_with("GPU-") && uuids[i].starts_with(entry))) {
+      if (entry == std::to_string(i) ||
+          (entry.starts_with("GPU-") && uuids[i].starts_with(entry))) {
         matches.push_back(i);
       }
     }

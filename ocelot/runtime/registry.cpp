@@ -1,6 +1,7 @@
 #include "ocelot/runtime/registry.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "ocelot/runtime/context.h"
 #include "ocelot/runtime/module.h"
@@ -53,19 +54,28 @@ void Registry::addVariable(Handle binary, const void* shadow, const std::string&
   variables_.emplace(shadow, symbolFor(binary, shadow, name));
 }
 
-void Registry::addManagedVariable(Handle binary, void** pointer, const std::string& name) {
+void Registry::addManagedVariable(Handle binary, void** pointer, const std::string& name,
+                                  size_t bytes) {
   const std::lock_guard lock(mutex_);
-  binaries_.at(binary).managed.emplace_back(pointer, symbolFor(binary, pointer, name));
+  binaries_.at(binary).unbound.push_back({pointer, symbolFor(binary, pointer, name), bytes});
 }
 
 void Registry::bindManagedVariables(Handle binary, Context& context) {
   const std::lock_guard lock(mutex_);
-  auto& unbound = binaries_.at(binary).managed;
-  for (const auto& [pointer, symbol] : unbound) {
+  auto& unbound = binaries_.at(binary).unbound;
+  for (const auto& [pointer, symbol, bytes] : unbound) {
     *pointer = reinterpret_cast<void*>(locate(symbol, context).address());
     variables_.emplace(*pointer, symbol);
   }
   unbound.clear();
+}
+
+void Registry::giveUpManagedVariables(Handle binary) {
+  const std::lock_guard lock(mutex_);
+  Binary& failed = binaries_.at(binary);
+  for (const ManagedVariable& variable : std::exchange(failed.unbound, {})) {
+    *variable.pointer = failed.substitutes.emplace_back(variable.bytes).data();
+  }
 }
 
 Handle Registry::kernelFor(const void* stub) const {

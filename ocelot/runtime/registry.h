@@ -25,9 +25,11 @@ class Registry {
   void addKernel(Handle binary, const void* stub, const std::string& name);
   void addVariable(Handle binary, const void* shadow, const std::string& name);
   /// Host code reaches the variable through `*pointer`, once `bindManagedVariables` has set that.
-  void addManagedVariable(Handle binary, void** pointer, const std::string& name);
+  void addManagedVariable(Handle binary, void** pointer, const std::string& name, size_t bytes);
 
   void bindManagedVariables(Handle binary, Context& context);
+  /// For when that has failed. Host code goes on regardless, so it gets zeroed memory of its own.
+  void giveUpManagedVariables(Handle binary);
 
   /// The handle of the `KernelSymbol` for a host stub, or 0.
   Handle kernelFor(const void* stub) const;
@@ -41,11 +43,18 @@ class Registry {
     unsigned occurrence = 0;
   };
 
+  struct ManagedVariable {
+    void** pointer = nullptr;
+    Symbol symbol;
+    size_t bytes = 0;
+  };
+
   struct Binary {
     std::shared_ptr<Program> program;
     /// The different host addresses that each name has been given.
     std::map<std::string, std::vector<const void*>> addresses;
-    std::vector<std::pair<void**, Symbol>> managed;
+    std::vector<ManagedVariable> unbound;
+    std::vector<std::vector<std::byte>> substitutes;
   };
 
   Symbol symbolFor(Handle binary, const void* address, const std::string& name);

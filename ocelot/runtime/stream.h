@@ -44,10 +44,9 @@ struct FreeOperation {
 };
 
 /// Everything that a program can put into a stream, checked but not yet begun.
-using Operation =
-    std::variant<LaunchOperation, executive::CopyCommand, executive::FillCommand,
-                 executive::HostCommand, executive::WaitValueCommand, RecordOperation,
-                 WaitOperation, AllocateOperation, FreeOperation>;
+using Operation = std::variant<LaunchOperation, executive::CopyCommand, executive::FillCommand,
+                               executive::HostCommand, executive::WaitValueCommand, RecordOperation,
+                               WaitOperation, AllocateOperation, FreeOperation>;
 
 /// A device's queue, ordered against its context's other queues as CUDA says. Thread-safe.
 class Stream final : public Object {

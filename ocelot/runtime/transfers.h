@@ -40,8 +40,8 @@ void transfer(Stream& stream, executive::CopyCommand command, Timing timing);
 void transfer(Stream& stream, executive::FillCommand command, Timing timing);
 
 /// All of the above, for a stream handle. An empty box succeeds whatever its places.
-void copy(const Place& destination, const Place& source, const Extent& extent,
-          Handle stream = 0, Timing timing = Timing::Synchronous);
+void copy(const Place& destination, const Place& source, const Extent& extent, Handle stream = 0,
+          Timing timing = Timing::Synchronous);
 void fill(const Place& destination, const Extent& extent, uint64_t value, unsigned valueBytes,
           Handle stream = 0, Timing timing = Timing::Synchronous);
 

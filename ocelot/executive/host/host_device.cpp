@@ -173,7 +173,8 @@ void HostDevice::execute(Command command) noexcept {
 }
 
 void HostDevice::report(Status status, std::string_view text) {
-  // A kernel that needs something we lack is no fault of the program's, so its others may still run.
+  // A kernel that needs something we lack is no fault of the program's, so its others may still
+  // run.
   if (status == Status::NotSupported) {
     hydrazine::logErrorOnce(text);
     uncollected_ = status;

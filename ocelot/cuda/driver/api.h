@@ -1,0 +1,43 @@
+#pragma once
+
+// With this the header declares every revision of each function under its exported name, such as
+// cuMemAlloc_v2, and renames none.
+#define __CUDA_API_VERSION_INTERNAL
+#include <cuda.h>
+#undef __CUDA_API_VERSION_INTERNAL
+
+#include "ocelot/cuda/boundary.h"
+#include "ocelot/runtime/context.h"
+#include "ocelot/runtime/platform.h"
+#include "ocelot/runtime/thread_state.h"
+
+namespace ocelot::cuda {
+
+/// The body of a driver function that needs `cuInit`, as nearly all do.
+template <typename Body>
+CUresult driverCall(const Body& body) noexcept {
+  const Status status = guarded([&] {
+    runtime::Platform::get();
+    return body();
+  });
+  return static_cast<CUresult>(status == Status::InvalidPitch ? Status::InvalidValue : status);
+}
+
+/// Throws `Status::InvalidDevice`.
+inline runtime::VisibleDevice& deviceOf(int ordinal) {
+  return runtime::Platform::get().device(ordinal);
+}
+
+/// The device that a location names. No other kind of location is supported.
+runtime::VisibleDevice& deviceOf(const CUmemLocation& location);
+
+inline executive::Protection protectionOf(CUmemAccess_flags flags) {
+  require(flags == CU_MEM_ACCESS_FLAGS_PROT_NONE || flags == CU_MEM_ACCESS_FLAGS_PROT_READ ||
+          flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
+  return static_cast<executive::Protection>(flags);
+}
+
+/// Null stands for the current context.
+std::shared_ptr<runtime::Context> contextOf(CUcontext context);
+
+}  // namespace ocelot::cuda

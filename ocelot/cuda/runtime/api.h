@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <bit>
+
+#include "ocelot/cuda/driver/api.h"
+#include "ocelot/runtime/transfers.h"
+
+/// The sources of this folder are compiled once for each major version of the runtime, against that
+/// version's headers.
+extern "C" {
+
+// The toolkit declares this for nvcc alone.
+cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block, void** arguments,
+                               size_t sharedBytes, cudaStream_t stream);
+
+}  // extern "C"
+
+namespace ocelot::cuda {
+
+/// Makes a failure the thread's last error.
+inline cudaError_t remember(Status status) {
+  if (status != Status::Success && status != Status::NotReady) {
+    runtime::ThreadState::get().lastError = status;
+  }
+  return static_cast<cudaError_t>(status);
+}
+
+/// The body of a runtime function that needs no context. It may return a driver function's result.
+template <typename Body>
+cudaError_t runtimeCall(const Body& body) noexcept {
+  return remember(guarded([&] {
+    runtime::Platform::initialise();
+    return body();
+  }));
+}
+
+/// The body of one that does. The context is opened and made current first.
+template <typename Body>
+cudaError_t contextCall(const Body& body) noexcept {
+  return runtimeCall([&] {
+    runtime::bindRuntimeContext();
+    return body();
+  });
+}
+
+/// The driver's type for a value of the runtime's that has the same layout and meaning.
+template <typename To, typename From>
+To driverForm(From value) {
+  if constexpr (std::is_pointer_v<To> && std::is_pointer_v<From>) {
+    static_assert(sizeof(*To{}) == sizeof(*value));
+    return reinterpret_cast<To>(value);
+  } else {
+    return std::bit_cast<To>(value);
+  }
+}
+
+/// A device's primary context, opened if need be.
+inline CUcontext primaryOf(int device) {
+  return reinterpret_cast<CUcontext>(deviceOf(device).usePrimary()->handle());
+}
+
+/// The handle for a kernel that is given by its host stub, or by a handle already.
+CUfunction functionHandle(const void* function);
+
+/// Marks the ends of a copy that `kind` says are on the device. Throws for an unknown kind.
+void applyCopyKind(cudaMemcpyKind kind, runtime::Place& destination, runtime::Place& source);
+
+}  // namespace ocelot::cuda

@@ -1,0 +1,65 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "hydrazine/error.h"
+#include "hydrazine/log.h"
+#include "ocelot/tools/verbs.h"
+
+namespace ocelot::tools {
+namespace {
+
+constexpr int kUsageStatus = 2;
+
+struct Verb {
+  std::string_view name;
+  std::string_view summary;
+  int (*function)(const Arguments& arguments);
+};
+
+constexpr Verb kVerbs[] = {
+    {"run", "run a CUDA program without a GPU", run},
+};
+
+void printUsage(std::FILE* stream) {
+  fmt::print(stream, "Usage: ocelot COMMAND [ARGUMENTS]\n       ocelot --help | --version\n\n");
+  fmt::print(stream, "Commands:\n");
+  for (const Verb& verb : kVerbs) {
+    fmt::print(stream, "  {:<10}{}\n", verb.name, verb.summary);
+  }
+  fmt::print(stream, "\n`ocelot COMMAND --help` lists a command's options.\n");
+}
+
+int dispatch(const Arguments& arguments) {
+  if (arguments.empty()) {
+    printUsage(stderr);
+    return kUsageStatus;
+  }
+  const std::string& first = arguments.front();
+  if (first == "--help" || first == "-h" || first == "help") {
+    printUsage(stdout);
+    return 0;
+  }
+  if (first == "--version") {
+    fmt::print("ocelot {}\n", OCELOT_VERSION);
+    return 0;
+  }
+  const auto* verb = std::ranges::find(kVerbs, first, &Verb::name);
+  if (verb == std::end(kVerbs)) {
+    throw hydrazine::Error(fmt::format("this version has no {} '{}'; see `ocelot --help`",
+                                       first.starts_with('-') ? "option" : "command", first));
+  }
+  return verb->function({arguments.begin() + 1, arguments.end()});
+}
+
+}  // namespace
+}  // namespace ocelot::tools
+
+int main(int argc, char** argv) {
+  try {
+    return ocelot::tools::dispatch({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    hydrazine::logError(error.what());
+    return ocelot::tools::kUsageStatus;
+  }
+}

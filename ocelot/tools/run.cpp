@@ -1,0 +1,135 @@
+#include <unistd.h>
+
+#include <boost/program_options.hpp>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <iostream>
+
+#include "hydrazine/error.h"
+#include "hydrazine/log.h"
+#include "ocelot/runtime/configuration.h"
+#include "ocelot/tools/verbs.h"
+
+namespace ocelot::tools {
+namespace {
+
+namespace fs = std::filesystem;
+namespace po = boost::program_options;
+
+// As a shell reports them.
+constexpr int kNotExecutableStatus = 126;
+constexpr int kNotFoundStatus = 127;
+
+po::options_description describeRunOptions() {
+  po::options_description options("Options", 100);
+  for (const runtime::Setting& setting : runtime::settings()) {
+    options.add_options()(std::string(setting.flag).c_str(),
+                          po::value<std::string>()->value_name(std::string(setting.valueName)),
+                          std::string(setting.help).c_str());
+  }
+  options.add_options()("config", po::value<std::string>()->value_name("FILE"),
+                        "read this in place of ./configure.ocelot")("help,h", "show this text");
+  return options;
+}
+
+/// Reads the options, and moves all from `--` or the first other word on to `command`.
+po::variables_map parseRunOptions(const Arguments& arguments,
+                                  const po::options_description& options, Arguments& command) {
+  // Every option but --help takes a value, joined by `=` or as the next word.
+  auto end = arguments.begin();
+  while (end != arguments.end() && end->starts_with('-') && *end != "--") {
+    const bool valueFollows = end->find('=') == std::string::npos && *end != "--help" &&
+                              *end != "-h" && end + 1 != arguments.end() && end[1] != "--";
+    end += valueFollows ? 2 : 1;
+  }
+  command.assign(end != arguments.end() && *end == "--" ? end + 1 : end, arguments.end());
+
+  po::variables_map values;
+  po::store(po::command_line_parser(Arguments(arguments.begin(), end))
+                .options(options)
+                .style(po::command_line_style::unix_style & ~po::command_line_style::allow_guessing)
+                .run(),
+            values);
+  return values;
+}
+
+/// Flags reach the program, and any that it starts, as variables.
+void exportSettings(const po::variables_map& values) {
+  for (const runtime::Setting& setting : runtime::settings()) {
+    if (const auto flag = values.find(std::string(setting.flag)); flag != values.end()) {
+      const auto& value = flag->second.as<std::string>();
+      runtime::Configuration trial;
+      setting.apply(trial, value, "--" + flag->first);
+      setenv(setting.variable().c_str(), value.c_str(), 1);
+    }
+  }
+  const auto file =
+      values.contains("config") ? values["config"].as<std::string>() : runtime::configurationPath();
+  if (file) {
+    setenv("OCELOT_CONFIG", fs::absolute(*file).c_str(), 1);
+  }
+  // A mistake is refused now. Warnings are left to the program's first CUDA call.
+  runtime::loadConfiguration([](std::string_view) {});
+}
+
+void prependTo(const char* variable, const std::string& entry) {
+  const char* others = std::getenv(variable);
+  setenv(variable, (others && *others ? entry + ":" + others : entry).c_str(), 1);
+}
+
+void exportStandIns() {
+  const fs::path folder =
+      (fs::read_symlink("/proc/self/exe").parent_path() / OCELOT_STAND_IN_FOLDER)
+          .lexically_normal();
+  prependTo("LD_LIBRARY_PATH", folder.string() + ":" + folder.parent_path().string());
+  // A program's own RPATH comes before that variable, but not before a library already loaded.
+  for (const char* name : {"libcuda.so", "libcudart.so"}) {
+    if (!fs::exists(folder / name)) {
+      throw hydrazine::Error((folder / name).string() + " is missing; build Ocelot again");
+    }
+    // The list has no way to quote a space.
+    const fs::path library = fs::canonical(folder / name);
+    const bool plain = library.string().find(' ') == std::string::npos;
+    prependTo("LD_PRELOAD", plain ? library : library.filename());
+  }
+  // AddressSanitizer would otherwise refuse to start behind them.
+  prependTo("ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+int becomeProgram(Arguments& command) {
+  std::vector<char*> words;
+  for (std::string& word : command) {
+    words.push_back(word.data());
+  }
+  words.push_back(nullptr);
+  execvp(words[0], words.data());
+  const int error = errno;
+  const bool besideUs =
+      error == ENOENT && !fs::path(command[0]).has_parent_path() && fs::is_regular_file(command[0]);
+  hydrazine::logError("cannot run " + command[0] + ": " + std::strerror(error) +
+                      (besideUs ? " (did you mean ./" + command[0] + "?)" : ""));
+  return error == ENOENT ? kNotFoundStatus : kNotExecutableStatus;
+}
+
+}  // namespace
+
+int run(const Arguments& arguments) {
+  const po::options_description options = describeRunOptions();
+  Arguments command;
+  const po::variables_map values = parseRunOptions(arguments, options, command);
+  if (values.contains("help")) {
+    std::cout << "Usage: ocelot run [OPTIONS] [--] PROGRAM [ARGUMENTS]\n\n"
+              << "Runs a CUDA program with Ocelot in place of NVIDIA's runtime and driver.\n\n"
+              << options;
+    return 0;
+  }
+  if (command.empty()) {
+    throw hydrazine::Error("no program is named; see `ocelot run --help`");
+  }
+  exportSettings(values);
+  exportStandIns();
+  return becomeProgram(command);
+}
+
+}  // namespace ocelot::tools
