@@ -122,16 +122,14 @@ Place Accessor::locate(unsigned lane, uint64_t address, uint32_t bytes, uint32_t
     fail(FaultKind::MisalignedAddress, request,
          fmt::format("is misaligned: it must be a multiple of {}", alignment));
   }
-  if (kind_ != AccessKind::Read && (space == Space::Const || space == Space::Param)) {
+  if (kind_ != AccessKind::Read && space == Space::Param) {
     fail(FaultKind::InvalidAddressSpace, request, "is read-only");
   }
   switch (space) {
     case Space::Shared:
       return {locateShared(request), space};
     case Space::Local:
-      if (kind_ == AccessKind::Atomic) {
-        fail(FaultKind::InvalidAddressSpace, request, "is in neither global nor shared memory");
-      }
+
       if (!request.endsBy(block.localBytes)) {
         fail(FaultKind::IllegalAddress, request,
              fmt::format("is outside the thread's {} bytes of local memory", block.localBytes));

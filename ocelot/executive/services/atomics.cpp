@@ -43,24 +43,39 @@ uint64_t updateCell(std::byte* memory, bool isShared, semantics::AtomicUpdate up
   return old;
 }
 
+/// Calls `update(cell, isShared)` with a lane's bytes in one piece, which in local memory they are
+/// not. PTX has no local atomics, but a GPU does them when the address is generic.
+template <typename Update>
+void withCell(const WarpAccess& access, unsigned lane, size_t bytes, Update update) {
+  if ((access.localLanes() >> lane & 1) == 0) {
+    return update(access[lane], (access.sharedLanes() >> lane & 1) != 0);
+  }
+  const Place place{access[lane], ir::Space::Local};
+  alignas(Bits128) std::array<std::byte, sizeof(Bits128)> cell;
+  place.read(cell.data(), bytes);
+  update(cell.data(), false);
+  place.write(cell.data(), bytes);
+}
+
 template <typename Lane>
 void updateElements(const Invocation& invocation, uint64_t detail) {
   const auto form = std::bit_cast<Form>(detail);
   const AtomicOperation operation(form.op, form.type);
-  const WarpAccess access(invocation, form.address, form.space, AccessKind::Atomic,
-                          operation.bytes() * form.elements);
+  const uint32_t bytes = operation.bytes() * form.elements;
+  const WarpAccess access(invocation, form.address, form.space, AccessKind::Atomic, bytes);
   const auto operand = [&](unsigned index) {
     return static_cast<Lane*>(invocation.operands[index]);
   };
   for (const unsigned lane : SetBits{invocation.mask}) {
-    const bool isShared = (access.sharedLanes() >> lane & 1) != 0;
     const uint64_t c = form.op == AtomicOp::Cas ? operand(form.address + 2)[lane] : 0;
     // A result may be the register of a later element's source.
     std::array<Lane, kMostElements> old;
-    for (unsigned i = 0; i < form.elements; ++i) {
-      old[i] = operation.apply(access[lane] + size_t{i} * operation.bytes(), isShared,
-                               operand(form.address + 1 + i)[lane], c);
-    }
+    withCell(access, lane, bytes, [&](std::byte* cell, bool isShared) {
+      for (unsigned i = 0; i < form.elements; ++i) {
+        old[i] = operation.apply(cell + size_t{i} * operation.bytes(), isShared,
+                                 operand(form.address + 1 + i)[lane], c);
+      }
+    });
     for (unsigned i = 0; i < form.address; ++i) operand(i)[lane] = old[i];
   }
 }
@@ -83,11 +98,13 @@ void swapWide(const Invocation& invocation, uint64_t detail) {
   for (const unsigned lane : SetBits{invocation.mask}) {
     const Bits128 b = operand(2)[lane];
     Bits128 old = 0;
-    if (form.op == AtomicOp::Cas) {
-      old = compareAndSwap(access[lane], b, operand(3)[lane]);
-    } else {
-      for (Bits128 seen = 0; (seen = compareAndSwap(access[lane], old, b)) != old;) old = seen;
-    }
+    withCell(access, lane, sizeof(Bits128), [&](std::byte* cell, bool /*isShared*/) {
+      if (form.op == AtomicOp::Cas) {
+        old = compareAndSwap(cell, b, operand(3)[lane]);
+      } else {
+        for (Bits128 seen = 0; (seen = compareAndSwap(cell, old, b)) != old;) old = seen;
+      }
+    });
     operand(0)[lane] = old;
   }
 }

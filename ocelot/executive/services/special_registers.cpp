@@ -19,8 +19,8 @@ using ir::Special;
 constexpr uint64_t kCyclesPerMicrosecond = 1980;
 constexpr uint32_t kWarpSlots = 64;
 constexpr uint32_t kSharedAllocationUnit = 128;
-constexpr uint32_t kReservedOffset0 = 0x40;
-constexpr uint32_t kReservedOffset1 = 0x120;
+/// The part of the reserved shared memory that cooperative groups use as scratch.
+constexpr uint32_t kReservedScratchBytes = 288;
 
 uint64_t steadyNanoseconds() {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
@@ -74,9 +74,8 @@ std::optional<uint32_t> vectorComponent(const Block& block, Special special) {
   return std::nullopt;
 }
 
-uint32_t allocatedSharedBytes(const Launch& launch) {
-  return hydrazine::roundUp(launch.kernel->dynamicSharedOffset() + launch.dynamicSharedBytes,
-                            kSharedAllocationUnit);
+uint32_t sharedBytes(const Launch& launch) {
+  return launch.kernel->dynamicSharedOffset() + launch.dynamicSharedBytes;
 }
 
 /// The value of a register that is the same in all lanes.
@@ -114,17 +113,17 @@ uint64_t uniformValue(const Invocation& invocation, Special special) {
     case Special::ClusterNCtaRank:
       return launch.cluster.count();
     case Special::TotalSmemSize:
-      return allocatedSharedBytes(launch) - kReservedSharedBytes;
+      return hydrazine::roundUp(sharedBytes(launch) - kReservedSharedBytes, kSharedAllocationUnit);
     case Special::AggrSmemSize:
-      return allocatedSharedBytes(launch);
+      return sharedBytes(launch);
     case Special::DynamicSmemSize:
       return launch.dynamicSharedBytes;
     case Special::ReservedSmemOffsetBegin:
     case Special::ReservedSmemOffset0:
-      return kReservedOffset0;
     case Special::ReservedSmemOffset1:
-      return kReservedOffset1;
+      return 0;
     case Special::ReservedSmemOffsetEnd:
+      return kReservedScratchBytes;
     case Special::ReservedSmemOffsetCap:
       return kReservedSharedBytes;
     case Special::FrameBase:

@@ -84,7 +84,7 @@ void release(const Invocation& invocation, uint64_t /*detail*/) {
     const auto bytes = launch.services->heap().release(address);
     if (!bytes) {
       throwFault(
-          FaultKind::IllegalAddress, *invocation.group, lane,
+          FaultKind::Trap, *invocation.group, lane,
           fmt::format("frees {:#x}, which is not a live block from a kernel's malloc", address));
     }
     trace::notify(launch.observers, &trace::Observer::freed,

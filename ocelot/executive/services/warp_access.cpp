@@ -37,7 +37,7 @@ struct WarpAccess::Window {
       case Space::SharedCluster:
         return {begin, block.sharedBytes, block.shared, Space::Shared};
       case Space::Local:
-        return {begin, kind == AccessKind::Atomic ? 0 : block.localBytes, group.local, space};
+        return {begin, block.localBytes, group.local, space};
       case Space::Param:
         return {begin, reads ? block.launch->parameters.size() : 0,
                 const_cast<std::byte*>(block.parameters), space};
@@ -50,9 +50,7 @@ struct WarpAccess::Window {
 
   static Window global(const Block& block, bool reads, uint64_t origin, uint64_t address) {
     const AccessibleRange range = block.launch->services->accessibleRange(origin + address);
-    if (!reads && (!range.writable || address - kConstantWindow < kWindowBytes)) {
-      return {};
-    }
+    if (!reads && !range.writable) return {};
     // The test of many offsets at once needs the top bit for itself.
     return {range.begin - origin, std::min(range.bytes, uint64_t{1} << 62),
             reinterpret_cast<std::byte*>(range.begin), Space::Global};
