@@ -16,7 +16,7 @@ template <typename To, typename From>
 To truncateTo(From value) {
   using Limits = std::numeric_limits<To>;
   constexpr auto kLeast = static_cast<From>(Limits::min());
-  constexpr From kBeyond = 2 * static_cast<From>(Limits::max() / 2 + 1);
+  constexpr From kBeyond = 2 * static_cast<From>(uint64_t{1} << (Limits::digits - 1));
   constexpr bool kWide = sizeof(To) == 8 || sizeof(From) == 8;
   constexpr auto kOfNan = static_cast<To>(kWide ? uint64_t{1} << (kWidth<To> - 1) : 0);
   const From raised = value > kLeast ? value : kLeast;
