@@ -78,9 +78,6 @@ Found findCopyOrChoice(const ir::Instruction& instruction) {
 }  // namespace
 
 Found findMove(const ir::Instruction& instruction) {
-  if (instruction.mnemonic->vectorSize != 1) {
-    return std::nullopt;  // `transforms::normalise` makes scalar moves of it.
-  }
   if (instruction.opcode() == ir::Opcode::Mov && instruction.operands.size() > 2) {
     return findPacking(instruction);
   }

@@ -52,27 +52,8 @@ void convertSkippedLanes(Emitter& emitter, const ir::Instruction& set) {
       .guard = ir::Guard{set.guard->predicate, !set.guard->negated};
 }
 
-/// Reads every element before it writes any, since the two lists may overlap.
-void splitVectorMove(Emitter& emitter, const ir::Instruction& move) {
-  const std::string scalar = "mov." + std::string(ir::nameOf(move.type()));
-  std::vector<ir::Operand> values;
-  for (const ir::Operand& source : move.at(1)) {
-    values.push_back(emitter.compute(move.type(), scalar, {source}));
-  }
-  for (size_t i = 0; i < values.size(); ++i) {
-    if (move.operands[i].isRegister()) {
-      emitter.emit(scalar, {move.operands[i], values[i]}).guard = move.guard;
-    }
-  }
-}
-
 /// Appends to `output` what stands for `instruction`, and says whether that differs from it.
 bool appendNormal(Unit& unit, ir::Instruction instruction, std::vector<ir::Instruction>& output) {
-  Emitter emitter(unit.function, output, instruction);
-  if (instruction.opcode() == Opcode::Mov && instruction.mnemonic->vectorSize != 1) {
-    splitVectorMove(emitter, instruction);
-    return true;
-  }
   bool changed = false;
   if (impliesFlush(unit.module, *instruction.mnemonic)) {
     instruction.mnemonic = &withFlush(*instruction.mnemonic);
@@ -83,6 +64,7 @@ bool appendNormal(Unit& unit, ir::Instruction instruction, std::vector<ir::Instr
     changed = true;
   }
   if (isGuardedSetOfFloat(instruction)) {
+    Emitter emitter(unit.function, output, instruction);
     convertSkippedLanes(emitter, instruction);
     changed = true;
   }

@@ -19,8 +19,8 @@ namespace ocelot::transforms {
 Preserved orderBlocks(Unit& unit);
 
 /// Spells out what ptxas makes of a few forms, so that no back end need know them: the implied
-/// `.ftz` of `sm_1x` targets, guards on `testp` and on a `set` that gives a float, and vector
-/// `mov`. It must see a function as it was written, and only once.
+/// `.ftz` of `sm_1x` targets, and guards on `testp` and on a `set` that gives a float.
+/// It must see a function as it was written, and only once.
 Preserved normalise(Unit& unit);
 
 /// Where an inner loop has the same header as the loop around it, gives the outer one its own.

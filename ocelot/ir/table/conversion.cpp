@@ -6,7 +6,6 @@ void addConversion(Table& table) {
   table.add("mov $bits|$int", "=T, &%T");
   table.add("mov f32|f64|b128", "=T, T");
   table.add("mov pred", "=T, !%T");
-  table.add("mov v2|v4 $bits|$int|f32|f64", "={T*V}, {T*V}");
   table.add("mov $bits|b128", "=T, {H*2}");
   table.add("mov $bits|b128", "={H*2}, T");
   table.add("mov b32|b64|b128", "=T, {Q*4}");

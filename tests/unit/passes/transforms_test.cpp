@@ -53,6 +53,31 @@ TEST(PassManager, RepeatsUntilNothingChangesAndReportsTheLeastPreserved) {
   EXPECT_EQ(pipeline({orderBlocks, twice})(unit), Preserved::Nothing);
 }
 
+TEST(Normalise, Examples) {
+  check(
+      normalise,
+      {
+          {"ordinary code stays", "add.f32 f0, f1, f2; @p0 set.lt.u32.f32 r0, f0, f1; ret;"},
+          {"testp loses its guard", "@p0 testp.finite.f32 p1, f0; ret;",
+           "testp.finite.f32 p1, f0; ret;"},
+          {"threads that skip a set convert its destination", "@p0 set.lt.f32.s32 f0, r0, r1; ret;",
+           "mov.b32 t0, f0; abs.s32 t1, t0; @!p0 cvt.rn.f32.s32 f0, t1; "
+           "@p0 set.lt.f32.s32 f0, r0, r1; ret;"},
+      });
+}
+
+TEST(Normalise, FlushesSubnormalsOnTheFirstTargets) {
+  ir::Module module = test::parseKernel(
+      "add.f32 f0, f1, f2; mov.f32 f1, f0; setp.lt.f32 p0, f0, f1; cvt.f64.f32 d0, f0; ret;");
+  module.architecture = 13;
+  module.versionMajor = 1;
+  module.versionMinor = 4;
+  run(normalise, module, module.functions.back());
+  EXPECT_EQ(test::listing(module, module.functions.back()),
+            "add.ftz.f32 f0, f1, f2; mov.f32 f1, f0; setp.lt.ftz.f32 p0, f0, f1; "
+            "cvt.f64.f32 d0, f0; ret;");
+}
+
 TEST(OrderBlocks, Examples) {
   check(orderBlocks,
         {

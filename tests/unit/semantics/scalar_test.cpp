@@ -109,7 +109,6 @@ TEST(ScalarTest, ComputesEveryFormInTheTable) {
     for (const std::string& spelling : spellingsOf(row)) {
       const ir::Mnemonic& mnemonic = ir::mnemonic(spelling);
       if (mnemonic.opcode > ir::Opcode::Cvt) break;
-      if (mnemonic.vectorSize != 1) continue;
       for (const ir::Form* form : mnemonic.forms) {
         EXPECT_TRUE(findOperation(instructionOf(mnemonic, *form))) << spelling;
         ++count;
