@@ -27,6 +27,7 @@ struct Configuration {
   bool hostPointers = false;
   bool optimise = true;
   bool asynchronousLaunches = true;
+  std::string jitDumpFolder;
 };
 
 /// A row of the schema.

@@ -35,7 +35,7 @@ Engine* loadJit(const cpu::Settings& settings) {
 class DeferredJit final : public Engine {
  public:
   DeferredJit(cpu::Settings settings, std::shared_ptr<Engine> atExit)
-      : settings_(settings), atExit_(std::move(atExit)) {}
+      : settings_(std::move(settings)), atExit_(std::move(atExit)) {}
 
   std::shared_ptr<executive::Executable> prepare(const executive::Launch& launch) override {
     const auto hold = holdUpExit();
@@ -76,9 +76,10 @@ std::shared_ptr<Engine> createEngine(DeviceKind kind, const Configuration& confi
   if (kind == DeviceKind::Emulator) {
     return emulator;
   }
-  return std::make_shared<DeferredJit>(
-      cpu::Settings{.hostPointers = configuration.hostPointers, .optimise = configuration.optimise},
-      std::move(emulator));
+  return std::make_shared<DeferredJit>(cpu::Settings{.hostPointers = configuration.hostPointers,
+                                                     .optimise = configuration.optimise,
+                                                     .dumpFolder = configuration.jitDumpFolder},
+                                       std::move(emulator));
 }
 
 }  // namespace ocelot::runtime

@@ -240,6 +240,11 @@ AccessibleRange AddressSpace::accessibleRange(uint64_t address) const {
   return std::prev(after)->second;
 }
 
+bool AddressSpace::hasHostRanges() const {
+  const std::shared_lock lock(hostMutex_);
+  return !hostRanges_.empty();
+}
+
 std::string AddressSpace::explain(uint64_t address) const {
   if (address < kHostPageBytes * 16) {
     return "is null, or close to it";

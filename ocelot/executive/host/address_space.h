@@ -44,6 +44,7 @@ class AddressSpace {
 
   /// As in `DeviceServices`.
   AccessibleRange accessibleRange(uint64_t address) const;
+  bool hasHostRanges() const;
   std::string explain(uint64_t address) const;
 
  private:

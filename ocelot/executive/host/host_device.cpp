@@ -142,6 +142,8 @@ AccessibleRange HostDevice::accessibleRange(uint64_t address) const {
   return AddressSpace::instance().accessibleRange(address);
 }
 
+bool HostDevice::hasScatteredMemory() const { return AddressSpace::instance().hasHostRanges(); }
+
 std::string HostDevice::explainAddress(uint64_t address) const {
   return AddressSpace::instance().explain(address);
 }

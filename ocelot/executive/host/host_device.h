@@ -32,6 +32,7 @@ class HostDevice final : public Device,
   Status collect() override;
 
   AccessibleRange accessibleRange(uint64_t address) const override;
+  bool hasScatteredMemory() const override;
   std::string explainAddress(uint64_t address) const override;
   DeviceHeap& heap() override { return heap_; }
   PrintfBuffer& printfBuffer() override { return printfBuffer_; }
