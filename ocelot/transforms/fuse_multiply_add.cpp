@@ -1,10 +1,12 @@
-// The rules are those of ptxas 13.0 for sm_90;
-// tests/hardware/programs/kernels/fused_multiply_add.cu pins them.
+// The rules are those of ptxas 13.0 for sm_90:
 //  - Nothing is fused in a module built for debugging.
 //  - A product is fused only if all its uses, directly or through copies and negations, are
-//    additions of its own type and `.ftz` mode in its own stretch of straight code.
+//    additions of its own type and `.ftz` mode.
+//  - They must lie in its own stretch of straight code, unless a factor is a constant: an
+//    immediate, or a kernel parameter or `.const` variable at a fixed address.
 //  - Products with a single use go first. Then each addition in turn takes the operand with fewer
 //    uses, or the left one. A product that has become the addend of an `fma` is fused no further.
+// ptxas may also move or repeat a multiplication before it fuses, which is not imitated.
 
 #include <algorithm>
 #include <array>
@@ -15,6 +17,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "ocelot/analysis/definitions.h"
 #include "ocelot/analysis/liveness.h"
 #include "ocelot/transforms/emitter.h"
 #include "ocelot/transforms/passes.h"
@@ -77,6 +80,7 @@ std::optional<bool> unitFactor(const Instruction& multiplication) {
 struct Product {
   const Instruction* multiplication = nullptr;
   uint32_t stretch = 0;
+  bool hasConstantFactor = false;
   /// The copies and negations that pass it on.
   std::vector<const Instruction*> carriers;
   uint32_t uses = 0;
@@ -91,6 +95,13 @@ struct Product {
   std::array<Operand, 2> factors;
 };
 
+/// ptxas knows that this is not negative, but only in single precision.
+bool isSquare(const Product& product) {
+  const auto& [left, right] = product.factors;
+  return left.type == ir::Type::F32 && left.isRegister() && right.isRegister() &&
+         left.id == right.id;
+}
+
 /// A product, or its negative.
 struct Term {
   size_t product = 0;
@@ -104,35 +115,76 @@ struct Addition {
   std::optional<unsigned> side;
 };
 
-/// Fuses within blocks that always run one after another.
 class Fuser {
  public:
-  Fuser(ir::Function& function, const std::vector<ir::BlockId>& chain)
-      : function_(function), chain_(chain) {}
+  explicit Fuser(Unit& unit)
+      : function_(unit.function),
+        flow_(unit.analyses.get<analysis::ControlFlow>()),
+        liveness_(unit.analyses.get<analysis::Liveness>()),
+        definitions_(unit.analyses.get<analysis::Definitions>()),
+        held_(function_.registers.size()),
+        writes_(held_.size()),
+        isConstant_(held_.size()) {}
 
-  bool run(const hydrazine::BitSet& liveOut) {
-    for (const ir::BlockId block : chain_) {
+  Preserved run() {
+    for (const ir::BlockId block : flow_.reversePostOrder) {
       for (const Instruction& instruction : function_.blocks[block].instructions)
         visit(instruction);
+      // An only successor comes straight after its only predecessor in this order.
+      if (!runsStraightOn(block)) leaveStraightCode(liveness_.liveOut[block]);
     }
-    for (const auto& [id, term] : held_) {
-      if (liveOut[id]) products_[term.product].isRounded = true;
-    }
+    for (const Operand& result : function_.results) needRounded(result);
     for (Addition& addition : additions_) choose(addition, true);
     for (Addition& addition : additions_) choose(addition, false);
-    if (fused_.empty()) return false;
+    if (fused_.empty()) return Preserved::Everything;
     rewrite();
-    return true;
+    return Preserved::ControlFlow;
   }
 
  private:
-  std::optional<Term> termIn(const Operand& operand) const {
-    const auto found = operand.isRegister() ? held_.find(operand.id) : held_.end();
-    return found == held_.end() ? std::nullopt : std::optional(found->second);
+  bool runsStraightOn(ir::BlockId block) const {
+    const std::vector<ir::BlockId>& next = flow_.successors[block];
+    return !flow_.canLeave[block] && next.size() == 1 && next[0] != 0 &&
+           flow_.predecessors[next[0]].size() == 1;
   }
 
-  uint32_t writesTo(const Operand& operand) {
+  /// Whether one write to a register comes before all its reads, on every path.
+  bool isSettled(ir::RegisterId id) const {
+    return definitions_.isSingle(id) && !liveness_.liveIn[0][id];
+  }
+
+  void leaveStraightCode(const hydrazine::BitSet& live) {
+    ++stretch_;
+    for (const ir::RegisterId id : std::exchange(unsettledHolders_, {})) {
+      if (live[id]) needRounded(Operand::reg(id));
+      held_[id].reset();
+    }
+  }
+
+  std::optional<Term> termIn(const Operand& operand) const {
+    return operand.isRegister() ? held_[operand.id] : std::nullopt;
+  }
+
+  uint32_t writesTo(const Operand& operand) const {
     return operand.isRegister() ? writes_[operand.id] : 0;
+  }
+
+  bool isConstant(const Operand& operand) const {
+    if (operand.isRegister()) return isConstant_[operand.id];
+    if (operand.kind != Operand::Kind::Variable) return operand.kind != Operand::Kind::Special;
+    return function_.isKernel && std::ranges::count(function_.parameters, operand.id, &Operand::id);
+  }
+
+  bool givesConstant(const Instruction& instruction) const {
+    const Opcode opcode = instruction.opcode();
+    const ir::Space space = instruction.mnemonic->space();
+    const bool keepsConstants =
+        opcode == Opcode::Mov || opcode == Opcode::Neg ||
+        (opcode == Opcode::Add && !ir::isFloat(instruction.type())) ||
+        (opcode == Opcode::Ld && (space == ir::Space::Param || space == ir::Space::Const));
+    return keepsConstants && std::ranges::all_of(instruction.operands, [&](const Operand& operand) {
+             return operand.written || isConstant(operand);
+           });
   }
 
   void visit(const Instruction& instruction) {
@@ -150,8 +202,12 @@ class Fuser {
       if (!operand.isRegister() || !operand.written) continue;
       if (instruction.guard) needRounded(operand);
       ++writes_[operand.id];
-      held_.erase(operand.id);
-      if (result) held_[operand.id] = *result;
+      held_[operand.id] = result;
+      if (isSettled(operand.id)) {
+        isConstant_[operand.id] = givesConstant(instruction);
+      } else if (result) {
+        unsettledHolders_.push_back(operand.id);
+      }
     }
   }
 
@@ -173,6 +229,7 @@ class Fuser {
     } else if (instruction.type() == product.multiplication->type() &&
                (!instruction.has("ftz") || product.multiplication->has("ftz"))) {
       if (instruction.opcode() == Opcode::Neg) negates = true;
+      if (instruction.opcode() == Opcode::Abs && isSquare(product)) negates = term->negated;
       if (isMultiplication(instruction)) negates = unitFactor(instruction);
     }
     if (!negates) return std::nullopt;
@@ -187,6 +244,7 @@ class Fuser {
     if (left.isImmediate() && right.isImmediate()) return std::nullopt;
     products_.push_back({.multiplication = &instruction,
                          .stretch = stretch_,
+                         .hasConstantFactor = isConstant(left) || isConstant(right),
                          .factorWrites = {writesTo(left), writesTo(right)},
                          .factors = {left, right}});
     return Term{products_.size() - 1};
@@ -201,13 +259,16 @@ class Fuser {
       if (!term) continue;
       Product& product = products_[term->product];
       ++product.uses;
-      if (usesOneTwice || product.stretch != stretch_ ||
+      const bool isFar = product.stretch != stretch_;
+      if (usesOneTwice || (isFar && !product.hasConstantFactor) ||
           instruction.type() != product.multiplication->type() ||
           instruction.has("ftz") != product.multiplication->has("ftz")) {
         product.isRounded = true;
       }
       for (unsigned i = 0; i < 2; ++i) {
-        product.factorIsLost[i] = writesTo(product.factors[i]) != product.factorWrites[i];
+        const Operand& factor = product.factors[i];
+        if (!factor.isRegister() || isSettled(factor.id)) continue;
+        if (isFar || writesTo(factor) != product.factorWrites[i]) product.factorIsLost[i] = true;
       }
     }
     if (left || right) additions_.push_back(addition);
@@ -242,7 +303,7 @@ class Fuser {
       unneeded.insert(product.multiplication);
       unneeded.insert(product.carriers.begin(), product.carriers.end());
     }
-    for (const ir::BlockId block : chain_) {
+    for (const ir::BlockId block : flow_.reversePostOrder) {
       std::vector<Instruction>& output = function_.blocks[block].instructions;
       for (Instruction& instruction : std::exchange(output, {})) {
         Emitter emitter(function_, output, instruction);
@@ -290,46 +351,32 @@ class Fuser {
   }
 
   ir::Function& function_;
-  const std::vector<ir::BlockId>& chain_;
+  const analysis::ControlFlow& flow_;
+  const analysis::Liveness& liveness_;
+  const analysis::Definitions& definitions_;
   uint32_t stretch_ = 0;
   std::vector<Product> products_;
   std::vector<Addition> additions_;
-  /// By register.
-  std::unordered_map<ir::RegisterId, Term> held_;
-  std::unordered_map<ir::RegisterId, uint32_t> writes_;
   std::unordered_map<const Instruction*, const Addition*> fused_;
+  /// By register.
+  std::vector<std::optional<Term>> held_;
+  std::vector<uint32_t> writes_;
+  std::vector<bool> isConstant_;
+  /// The registers whose term cannot be followed past a branch or a join.
+  std::vector<ir::RegisterId> unsettledHolders_;
 };
-
-/// The reachable blocks, in runs that control enters only at the first and leaves only at the last.
-std::vector<std::vector<ir::BlockId>> straightChains(const analysis::ControlFlow& flow) {
-  const auto continuesChain = [&](ir::BlockId block) {
-    const std::vector<ir::BlockId>& before = flow.predecessors[block];
-    return block != 0 && before.size() == 1 && flow.successors[before[0]].size() == 1 &&
-           !flow.canLeave[before[0]];
-  };
-  std::vector<std::vector<ir::BlockId>> chains;
-  for (const ir::BlockId block : flow.reversePostOrder) {
-    // An only successor comes straight after its only predecessor in this order.
-    if (!continuesChain(block)) chains.emplace_back();
-    chains.back().push_back(block);
-  }
-  return chains;
-}
 
 }  // namespace
 
 Preserved fuseMultiplyAdd(Unit& unit) {
-  if (std::ranges::count(unit.module.targets, "debug") != 0) return Preserved::Everything;
-  const auto multiplies = [&](ir::BlockId block) {
-    return std::ranges::any_of(unit.function.blocks[block].instructions, isMultiplication);
+  const auto multiplies = [](const ir::BasicBlock& block) {
+    return std::ranges::any_of(block.instructions, isMultiplication);
   };
-  bool changed = false;
-  for (const auto& chain : straightChains(unit.analyses.get<analysis::ControlFlow>())) {
-    if (std::ranges::none_of(chain, multiplies)) continue;
-    const auto& liveness = unit.analyses.get<analysis::Liveness>();
-    changed = Fuser(unit.function, chain).run(liveness.liveOut[chain.back()]) || changed;
+  if (std::ranges::count(unit.module.targets, "debug") != 0 ||
+      std::ranges::none_of(unit.function.blocks, multiplies)) {
+    return Preserved::Everything;
   }
-  return changed ? Preserved::ControlFlow : Preserved::Everything;
+  return Fuser(unit).run();
 }
 
 }  // namespace ocelot::transforms

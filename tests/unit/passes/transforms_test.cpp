@@ -319,7 +319,7 @@ TEST(RemoveUnusedDeclarations, KeepsWhatIsNamed) {
   EXPECT_EQ(test::listing(module, kernel), "@p3 st.local.u32 [b], r5; ret;");
 }
 
-// The recorded program kernels/fused_multiply_add checks these rules against a GPU.
+// The recorded program kernels/fused_multiply_add checks most of these rules against a GPU.
 TEST(FuseMultiplyAdd, Examples) {
   const std::string product = "mul.f32 f0, f1, f2; ";
   check(
@@ -331,12 +331,29 @@ TEST(FuseMultiplyAdd, Examples) {
            product + "neg.f32 t0, f0; fma.rn.f32 f6, f4, f5, t0; ret;"},
           {"an overwritten factor", "mul.f16 h0, h0, h1; neg.f16 h2, h0; sub.f16 h0, h3, h2; ret;",
            "mov.b16 t0, h0; fma.rn.f16 h0, t0, h1, h3; ret;"},
+          {"the absolute value of a square",
+           "mul.f32 f0, f1, f1; abs.f32 f2, f0; add.f32 f3, f2, f4; ret;",
+           "fma.rn.f32 f3, f1, f1, f4; ret;"},
+          {"a parameter's multiple, into a loop that changes the other factor",
+           "ld.param.f32 f2, [out]; mul.f32 f0, f1, f2; L: add.f32 f1, f1, f0; @p0 bra L; ret;",
+           "ld.param.f32 f2, [out]; mov.b32 t0, f1; B1: fma.rn.f32 f1, t0, f2, f1; @p0 bra B1; B2: "
+           "ret;"},
+          {"not a constant's multiple that only some paths compute",
+           "@p0 bra L; mul.f32 f0, f1, 1.5; L: add.f32 f3, f0, f4; ret;"},
+          {"not another product, into a loop", product + "L: add.f32 f3, f3, f0; @p0 bra L; ret;"},
           {"not with a rounding mode", product + "add.rn.f32 f3, f0, f4; ret;"},
           {"not with another use", product + "add.f32 f3, f0, f4; st.f32 [d0], f0; ret;"},
           {"not if a later block needs it",
            product + "add.f32 f3, f0, f4; @p0 ret; st.f32 [d0], f0; ret;"},
           {"not across a division", product + "div.rn.f32 f4, f4, f5; add.f32 f3, f0, f4; ret;"},
       });
+}
+
+TEST(FuseMultiplyAdd, KeepsAProductThatIsReturnedInARegister) {
+  ir::Module module = test::parseKernel("ret;", R"(
+      .func (.reg .f32 y) f(.reg .f32 x) { mul.f32 y, x, x; add.f32 x, y, x; ret; })");
+  Unit unit(module, module.functions.front());
+  EXPECT_EQ(fuseMultiplyAdd(unit), Preserved::Everything);
 }
 
 TEST(FuseMultiplyAdd, LeavesDebugBuildsAlone) {
