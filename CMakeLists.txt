@@ -9,6 +9,7 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Dependencies)
 include(Components)
 include(CudaPrograms)
+include(Install)
 
 # One state per process: every stand-in library and the JIT module share this one.
 add_library(ocelot-core SHARED)
@@ -37,6 +38,7 @@ add_subdirectory(ocelot/tools)
 ocelot_targets_under(product ${PROJECT_SOURCE_DIR})
 add_custom_target(ocelot-product)
 add_dependencies(ocelot-product ${product})
+ocelot_install(${product})
 
 if(OCELOT_TESTS)
   enable_testing()

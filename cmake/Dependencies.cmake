@@ -8,6 +8,8 @@ pkg_check_modules(Lz4 REQUIRED IMPORTED_TARGET liblz4)
 
 # Only the toolkit's headers and nvcc are used; nothing links to NVIDIA's libraries.
 find_program(OCELOT_NVCC nvcc REQUIRED HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES bin)
-file(REAL_PATH ${OCELOT_NVCC} nvcc_path)
-cmake_path(GET nvcc_path PARENT_PATH nvcc_folder)
-find_path(OCELOT_CUDA_INCLUDE_DIR cuda_runtime_api.h REQUIRED HINTS ${nvcc_folder}/../include)
+# The nvcc on PATH may be a wrapper script, so ask it where its toolkit is.
+execute_process(COMMAND ${OCELOT_NVCC} --dryrun -E -x cu /dev/null ERROR_VARIABLE nvcc_steps)
+string(REGEX MATCH "#\\$ TOP=([^\n]*)" _ "${nvcc_steps}")
+file(REAL_PATH "${CMAKE_MATCH_1}" toolkit)
+find_path(OCELOT_CUDA_INCLUDE_DIR cuda_runtime_api.h REQUIRED NO_CACHE HINTS ${toolkit}/include)
