@@ -14,3 +14,43 @@ foreach(folder IN LISTS unit_folders)
   gtest_discover_tests(${name}-tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST)
 endforeach()
 target_compile_definitions(ir-tests PRIVATE OCELOT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+find_package(Python3 3.11 REQUIRED)
+set(ocelot ${PROJECT_BINARY_DIR}/bin/ocelot)
+set(devices emulator)
+if(OCELOT_JIT)
+  list(APPEND devices cpu)
+endif()
+
+# ocelot_test(NAME [LONG] COMMAND word... [PROPERTIES ...])
+#
+# A LONG test runs only under `ctest -C Long`.
+function(ocelot_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "LONG" "" "COMMAND;PROPERTIES")
+  if(ARG_LONG)
+    add_test(NAME ${name} COMMAND ${ARG_COMMAND} CONFIGURATIONS Long)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 7200 LABELS long ${ARG_PROPERTIES})
+  else()
+    add_test(NAME ${name} COMMAND ${ARG_COMMAND})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 900 ${ARG_PROPERTIES})
+  endif()
+endfunction()
+
+# Reports a test as skipped, and why.
+function(ocelot_skipped_test name reason)
+  ocelot_test(${name} COMMAND ${CMAKE_COMMAND} -E echo "Skipped: ${reason}"
+              PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped: ")
+endfunction()
+
+add_subdirectory(hardware)
+add_subdirectory(compilers)
+add_subdirectory(fuzz)
+
+ocelot_test(layering COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/layering/check)
+
+foreach(device IN LISTS devices)
+  set(run ${ocelot} run --device ${device} -- ${PROJECT_BINARY_DIR})
+  ocelot_test(examples.radix_sort.${device} COMMAND ${run}/examples/radix_sort 50000)
+  ocelot_test(examples.matrix_product.${device} COMMAND ${run}/examples/matrix_product 100)
+  ocelot_test(bench.${device} COMMAND ${run}/bench/bench-cuda --check 0.01)
+endforeach()
