@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <array>
+#include <cstring>
 
 #include "hydrazine/bits.h"
 #include "ocelot/executive/address_map.h"
@@ -15,10 +17,11 @@ using ir::Space;
 template <typename Address>
 void addOffset(const Invocation& invocation, uint64_t offset) {
   auto* results = static_cast<Address*>(invocation.operands[0]);
-  const auto* sources = static_cast<const Address*>(invocation.operands[1]);
-  for (const unsigned lane : SetBits{invocation.mask}) {
-    results[lane] = static_cast<Address>(sources[lane] + offset);
-  }
+  // The result may be the source, and the copy lets the compiler vectorise all the same.
+  std::array<Address, kWarpSize> sources;
+  std::memcpy(sources.data(), invocation.operands[1], sizeof(sources));
+  forEachLane(invocation.mask,
+              [&](unsigned lane) { results[lane] = static_cast<Address>(sources[lane] + offset); });
 }
 
 bool isIn(Space space, const Block& block, uint64_t address) {

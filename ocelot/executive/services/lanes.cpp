@@ -45,18 +45,6 @@ void writeLane(const Invocation& invocation, unsigned operand, unsigned lane, ui
   }
 }
 
-uint64_t addressOf(const Invocation& invocation, unsigned operand, unsigned lane) {
-  const ir::Operand& address = invocation.instruction->operands[operand];
-  if (address.isImmediate()) {
-    return address.value;
-  }
-  const void* bases = invocation.operands[operand];
-  if (address.type == ir::Type::U32) {
-    return static_cast<uint32_t>(static_cast<const uint32_t*>(bases)[lane] + address.value);
-  }
-  return static_cast<const uint64_t*>(bases)[lane] + address.value;
-}
-
 void throwFault(FaultKind kind, const Group& group, unsigned lane, const std::string& text) {
   const Dim3 thread = threadIndex(group, lane);
   throw Fault(kind, fmt::format("thread ({},{},{}) {}", thread.x, thread.y, thread.z, text));

@@ -3,11 +3,23 @@
 #include <cstdint>
 #include <string>
 
+#include "hydrazine/bits.h"
 #include "ocelot/executive/fault.h"
 #include "ocelot/executive/service.h"
 
 /// One lane's view of an invocation. `operand` is an index into `Instruction::operands`.
 namespace ocelot::executive {
+
+/// Calls `visit` with each lane of a mask, lowest first. A whole warp gets a loop with a known
+/// count.
+template <typename Visit>
+[[gnu::always_inline]] inline void forEachLane(LaneMask mask, Visit visit) {
+  if (mask == semantics::kAllLanes) {
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) visit(lane);
+  } else {
+    for (const unsigned lane : hydrazine::SetBits{mask}) visit(lane);
+  }
+}
 
 /// The value of an operand of up to 64 bits, zero-extended from its type.
 uint64_t readLane(const Invocation& invocation, unsigned operand, unsigned lane);
@@ -16,7 +28,15 @@ uint64_t readLane(const Invocation& invocation, unsigned operand, unsigned lane)
 void writeLane(const Invocation& invocation, unsigned operand, unsigned lane, uint64_t value);
 
 /// The address in an operand in brackets, with its displacement.
-uint64_t addressOf(const Invocation& invocation, unsigned operand, unsigned lane);
+inline uint64_t addressOf(const Invocation& invocation, unsigned operand, unsigned lane) {
+  const ir::Operand& address = invocation.instruction->operands[operand];
+  if (address.isImmediate()) return address.value;
+  const void* bases = invocation.operands[operand];
+  if (address.type == ir::Type::U32) {
+    return static_cast<uint32_t>(static_cast<const uint32_t*>(bases)[lane] + address.value);
+  }
+  return static_cast<const uint64_t*>(bases)[lane] + address.value;
+}
 
 /// `%tid`.
 inline Dim3 threadIndex(const Group& group, unsigned lane) {

@@ -1,4 +1,4 @@
-#include <algorithm>
+
 #include <array>
 #include <atomic>
 #include <bit>
@@ -8,13 +8,14 @@
 #include "hydrazine/bits.h"
 #include "ocelot/executive/address_map.h"
 #include "ocelot/executive/services/families.h"
+#include "ocelot/executive/services/lanes.h"
 #include "ocelot/executive/services/warp_access.h"
 
 namespace ocelot::executive {
 namespace {
 
 using hydrazine::SetBits;
-using semantics::kAllLanes;
+
 using Shape = WarpAccess::Shape;
 
 /// Sixteen bytes that move in one host instruction.
@@ -45,6 +46,9 @@ class Transfer {
       results.broadcast(invocation.mask, read(access.base()));
     } else if (kIsWholeLane && access.shape() == Shape::Contiguous && !form.strong) {
       std::memcpy(results.operands_[0], access.base(), kBytes * kWarpSize);
+    } else if (access.shape() == Shape::Scattered && interleaved(access) == 0) {
+      forEachLane(invocation.mask,
+                  [&](unsigned lane) { results.set(lane, read(access.scattered(lane))); });
     } else {
       const LaneMask split = interleaved(access);
       for (const unsigned lane : SetBits{invocation.mask & ~split}) {
@@ -148,14 +152,10 @@ class Transfer {
   }
 
   void broadcast(LaneMask mask, const Value& value) const {
-    if (mask == kAllLanes) {
-      for (unsigned i = 0; i < Count; ++i) {
-        std::fill_n(operands_[i], kWarpSize, static_cast<Lane>(value.elements[i]));
-      }
-      return;
-    }
-    for (const unsigned lane : SetBits{mask}) {
-      set(lane, value);
+    for (unsigned i = 0; i < Count; ++i) {
+      forEachLane(mask, [lanes = operands_[i], element = value.elements[i]](unsigned lane) {
+        lanes[lane] = static_cast<Lane>(element);
+      });
     }
   }
 

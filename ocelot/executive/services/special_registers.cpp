@@ -161,6 +161,11 @@ template <typename Lane>
 void readThreadIndex(const Invocation& invocation, unsigned axis, Lane* values) {
   const Dim3 shape = invocation.group->block->shape;
   Dim3 thread = invocation.group->tid;
+  if (thread.x + kWarpSize <= shape.x) {
+    const uint32_t first = component(thread, axis);
+    const uint32_t step = axis == 0 ? 1 : 0;
+    return forEachLane(invocation.mask, [=](unsigned lane) { values[lane] = first + lane * step; });
+  }
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     if ((invocation.mask >> lane & 1) != 0) {
       values[lane] = component(thread, axis);
@@ -184,13 +189,9 @@ void read(const Invocation& invocation, Special special, Lane* values) {
     for (const unsigned lane : SetBits{invocation.mask}) {
       values[lane] = laneValue(special, invocation.group->firstThread + lane);
     }
-  } else if (const auto value = static_cast<Lane>(uniformValue(invocation, special));
-             invocation.mask == semantics::kAllLanes) {
-    std::fill_n(values, kWarpSize, value);
   } else {
-    for (const unsigned lane : SetBits{invocation.mask}) {
-      values[lane] = value;
-    }
+    const auto value = static_cast<Lane>(uniformValue(invocation, special));
+    forEachLane(invocation.mask, [=](unsigned lane) { values[lane] = value; });
   }
 }
 

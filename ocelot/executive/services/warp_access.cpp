@@ -59,8 +59,9 @@ struct WarpAccess::Window {
   /// Zero if an access of `size` bytes is aligned and inside; the window is at least that large.
   /// Results for many addresses can be merged with `|`, which needs no branch.
   uint64_t objection(uint64_t address, uint32_t size) const {
+    constexpr uint64_t kTopBit = uint64_t{1} << 63;
     const uint64_t offset = address - begin;
-    return ((offset | (bytes - size - offset)) >> 63) | (address & (size - 1));
+    return ((offset | (bytes - size - offset)) & kTopBit) | (address & (size - 1));
   }
 };
 
@@ -111,25 +112,27 @@ bool WarpAccess::locateUniform(const Window& window, uint64_t address) {
     base_ = window.data + localOffset(offset, 0);
   } else {
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-      lanes_[lane] = window.data + localOffset(offset, lane);
+      lanes_[lane] = reinterpret_cast<uintptr_t>(window.data) + localOffset(offset, lane);
     }
   }
   return true;
 }
 
 template <typename Address>
-bool WarpAccess::locateTogether(const Window& window, const Address* bases, Address displacement) {
+bool WarpAccess::locateTogether(const Window& window, const Address* __restrict bases,
+                                Address displacement) {
   const auto address = [=](unsigned lane) -> uint64_t {
     return static_cast<Address>(bases[lane] + displacement);
   };
   if (mask_ == semantics::kAllLanes) {
     const Address stride = bases[1] - bases[0];
     const bool contiguous = stride == bytes_ && window.space != Space::Local;
-    if (stride == 0 || contiguous) {
+    if ((stride == 0 || contiguous) &&
+        bases[kWarpSize - 1] - bases[0] == stride * (kWarpSize - 1)) {
       Address irregular = 0;
-      Address expected = bases[0];
-      for (unsigned lane = 0; lane < kWarpSize; ++lane, expected += stride) {
-        irregular |= bases[lane] ^ expected;
+      for (uint32_t lane = 0, distance = 0; lane < kWarpSize;
+           ++lane, distance += static_cast<uint32_t>(stride)) {
+        irregular |= (bases[lane] - bases[0]) ^ distance;
       }
       if (irregular == 0 && stride == 0) {
         return locateUniform(window, address(0));
@@ -142,16 +145,22 @@ bool WarpAccess::locateTogether(const Window& window, const Address* bases, Addr
       }
     }
   }
-  // Integers, since the pointers of lanes that fail the check may point anywhere.
+  // Integers, since the pointers of lanes that fail the check may point anywhere. The copies tell
+  // the compiler that no store changes them, so that it vectorises the loop.
   const auto data = reinterpret_cast<uintptr_t>(window.data);
   const Window bounds = window;
   const uint32_t bytes = bytes_;
   uint64_t objections = 0;
-  for (const unsigned lane : SetBits{mask_}) {
-    const uint64_t offset = address(lane) - bounds.begin;
-    objections |= bounds.objection(address(lane), bytes);
-    lanes_[lane] = reinterpret_cast<std::byte*>(
-        data + (bounds.space == Space::Local ? localOffset(offset, lane) : offset));
+  if (window.space == Space::Local) {
+    for (const unsigned lane : SetBits{mask_}) {
+      objections |= bounds.objection(address(lane), bytes);
+      lanes_[lane] = data + localOffset(address(lane) - bounds.begin, lane);
+    }
+  } else {
+    forEachLane(mask_, [&](unsigned lane) {
+      objections |= bounds.objection(address(lane), bytes);
+      lanes_[lane] = data - bounds.begin + address(lane);
+    });
   }
   return objections == 0;
 }
@@ -160,7 +169,7 @@ void WarpAccess::locateEach(Accessor& accessor, const Invocation& invocation,
                             unsigned addressOperand) {
   for (const unsigned lane : SetBits{mask_}) {
     const Place place = accessor.locate(lane, addressOf(invocation, addressOperand, lane), bytes_);
-    lanes_[lane] = place.data;
+    lanes_[lane] = reinterpret_cast<uintptr_t>(place.data);
     localLanes_ |= static_cast<LaneMask>(place.space == Space::Local) << lane;
     sharedLanes_ |= static_cast<LaneMask>(place.space == Space::Shared) << lane;
   }

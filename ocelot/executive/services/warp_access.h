@@ -29,11 +29,11 @@ class WarpAccess {
   std::byte* base() const { return base_; }
   /// The first byte of an executing lane, in any shape.
   std::byte* operator[](unsigned lane) const {
-    if (shape_ == Shape::Scattered) {
-      return lanes_[lane];
-    }
+    if (shape_ == Shape::Scattered) return scattered(lane);
     return shape_ == Shape::Uniform ? base_ : base_ + size_t{lane} * bytes_;
   }
+  /// The same without the test of the shape.
+  std::byte* scattered(unsigned lane) const { return reinterpret_cast<std::byte*>(lanes_[lane]); }
   /// The lanes whose memory is local, and so interleaved as `Place` says.
   LaneMask localLanes() const { return localLanes_; }
   /// The lanes whose memory is shared, and so out of reach of other host threads.
@@ -53,7 +53,7 @@ class WarpAccess {
   LaneMask localLanes_ = 0;
   LaneMask sharedLanes_ = 0;
   std::byte* base_ = nullptr;
-  std::array<std::byte*, kWarpSize> lanes_;
+  std::array<uintptr_t, kWarpSize> lanes_;
 };
 
 }  // namespace ocelot::executive
