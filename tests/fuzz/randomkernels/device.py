@@ -29,11 +29,12 @@ class Device:
         self._launcher = launcher
         self._timeout = timeout
         self._child: tuple[subprocess.Popen[bytes], Connection] | None = None
-        self._messages = tempfile.TemporaryFile("a+")
+        self._messages = tempfile.TemporaryFile("w+")
 
     def run(self, case: Case) -> bytes | Failure:
         process, pipe = self._child or self._start()
-        self._messages.truncate(0)
+        self._messages.seek(0)
+        self._messages.truncate()
         reply: bytes | Failure = Failure(f"no answer within {self._timeout:g} s")
         try:
             pipe.send(case)
