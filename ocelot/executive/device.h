@@ -12,6 +12,7 @@
 #include "ocelot/executive/device_properties.h"
 #include "ocelot/executive/loaded_module.h"
 #include "ocelot/executive/status.h"
+#include "ocelot/executive/texture_table.h"
 
 /// What the runtime needs from a back end, shaped so that each call can be one call of NVIDIA's
 /// driver. Everything here is thread-safe and reports failure by throwing `StatusError`.
@@ -156,6 +157,10 @@ class Device {
   /// adds the others.
   virtual std::shared_ptr<DeviceModule> load(std::shared_ptr<const ir::Module> module,
                                              Variables& managed) = 0;
+
+  /// Returns the handle, never 0, by which kernels name a texture or surface.
+  virtual uint64_t createTexture(TextureUse use, semantics::Texture texture) = 0;
+  virtual void destroyTexture(uint64_t handle) = 0;
 
   /// A lower number is a higher priority.
   virtual std::unique_ptr<Queue> createQueue(int priority) = 0;

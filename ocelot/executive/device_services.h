@@ -7,6 +7,7 @@ namespace ocelot::executive {
 
 class DeviceHeap;
 class PrintfBuffer;
+class TextureTable;
 
 /// A stretch of global memory that kernels may use. Its addresses are host addresses.
 struct AccessibleRange {
@@ -40,6 +41,7 @@ class DeviceServices {
 
   virtual DeviceHeap& heap() = 0;
   virtual PrintfBuffer& printfBuffer() = 0;
+  virtual const TextureTable& textures() const = 0;
 };
 
 }  // namespace ocelot::executive

@@ -58,15 +58,19 @@ void Context::checkUsable() const {
   }
 }
 
-void Context::drain() {
-  require(!ThreadState::get().inHostFunction, Status::NotPermitted);
+std::vector<std::shared_ptr<const executive::Marker>> Context::unfinishedWork() const {
   std::vector<std::shared_ptr<const executive::Marker>> ends;
   for (const auto& stream : streams()) {
     if (!stream->queue().idle()) {
       ends.push_back(stream->queue().mark(false));
     }
   }
-  for (const auto& end : ends) {
+  return ends;
+}
+
+void Context::drain() {
+  require(!ThreadState::get().inHostFunction, Status::NotPermitted);
+  for (const auto& end : unfinishedWork()) {
     end->wait();
   }
 }

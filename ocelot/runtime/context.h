@@ -10,6 +10,7 @@
 
 #include "ocelot/executive/device.h"
 #include "ocelot/runtime/object.h"
+#include "ocelot/runtime/texture_objects.h"
 #include "ocelot/runtime/visible_device.h"
 
 namespace ocelot::runtime {
@@ -46,6 +47,8 @@ class Context final : public Object, public std::enable_shared_from_this<Context
 
   /// Throws the fault that has ended its work, if one has.
   void checkUsable() const;
+  /// The ends of the streams that are still at work.
+  std::vector<std::shared_ptr<const executive::Marker>> unfinishedWork() const;
   /// Waits for all work so far.
   void drain();
   /// `drain`, and then `collect`.
@@ -69,6 +72,8 @@ class Context final : public Object, public std::enable_shared_from_this<Context
   std::shared_ptr<Function> functionOf(const KernelSymbol& kernel);
   void unload(const Program& program);
 
+  TextureObjects& textureObjects() { return textureObjects_; }
+
   void enablePeerAccess(Context& peer);
   void disablePeerAccess(Context& peer);
   /// Whether another context's kernels have ever been allowed to use its memory.
@@ -83,6 +88,7 @@ class Context final : public Object, public std::enable_shared_from_this<Context
   VisibleDevice& visibleDevice_;
   std::shared_ptr<executive::Device> device_;
   std::atomic<bool> hasBeenPeer_ = false;
+  TextureObjects textureObjects_{*this};
 
   mutable std::mutex mutex_;
   std::shared_ptr<Stream> legacyStream_;

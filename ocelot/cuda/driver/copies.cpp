@@ -1,6 +1,7 @@
-// Copies and fills of linear memory.
+// Copies and fills of linear memory, and copies of boxes, which may lie in arrays.
 
 #include "ocelot/cuda/driver/api.h"
+#include "ocelot/runtime/array.h"
 #include "ocelot/runtime/transfers.h"
 
 using namespace ocelot::cuda;
@@ -20,9 +21,10 @@ CUresult copyRange(const Place& destination, const Place& source, size_t bytes,
   return driverCall([&] { copy(destination, source, {bytes}, handleOf(stream), timing); });
 }
 
-Place linearPlace(CUmemorytype type, const void* host, CUdeviceptr device, Place geometry) {
+Place placeOf(CUmemorytype type, const void* host, CUdeviceptr device, CUarray array,
+              Place geometry, const Extent& extent) {
   if (type == CU_MEMORYTYPE_ARRAY) {
-    fail(reportUnsupported("a copy to or from an array"));
+    return objectOf<Array>(array)->box(geometry.x, geometry.y, geometry.z, extent);
   }
   require(type == CU_MEMORYTYPE_HOST || type == CU_MEMORYTYPE_DEVICE ||
           type == CU_MEMORYTYPE_UNIFIED);
@@ -36,11 +38,12 @@ template <typename Box>
 CUresult copyBox(const Box* box, CUstream stream, Timing timing) {
   return driverCall([&] {
     const Box& b = deref(box);
-    copy(linearPlace(b.dstMemoryType, b.dstHost, b.dstDevice,
-                     {0, b.dstPitch, b.dstHeight, b.dstXInBytes, b.dstY, b.dstZ}),
-         linearPlace(b.srcMemoryType, b.srcHost, b.srcDevice,
-                     {0, b.srcPitch, b.srcHeight, b.srcXInBytes, b.srcY, b.srcZ}),
-         {b.WidthInBytes, b.Height, b.Depth}, handleOf(stream), timing);
+    const Extent extent = {b.WidthInBytes, b.Height, b.Depth};
+    copy(placeOf(b.dstMemoryType, b.dstHost, b.dstDevice, b.dstArray,
+                 {0, b.dstPitch, b.dstHeight, b.dstXInBytes, b.dstY, b.dstZ}, extent),
+         placeOf(b.srcMemoryType, b.srcHost, b.srcDevice, b.srcArray,
+                 {0, b.srcPitch, b.srcHeight, b.srcXInBytes, b.srcY, b.srcZ}, extent),
+         extent, handleOf(stream), timing);
   });
 }
 

@@ -3,6 +3,7 @@
 #include <cuda_runtime_api.h>
 
 #include <bit>
+#include <optional>
 
 #include "ocelot/cuda/driver/api.h"
 #include "ocelot/runtime/transfers.h"
@@ -63,6 +64,21 @@ inline CUcontext primaryOf(int device) {
 
 /// The handle for a kernel that is given by its host stub, or by a handle already.
 CUfunction functionHandle(const void* function);
+
+/// A stream for the asynchronous form of a call, and none for the synchronous one.
+using Order = std::optional<cudaStream_t>;
+
+inline Handle streamIn(Order order) { return handleOf(order.value_or(nullptr)); }
+inline runtime::Timing timingOf(Order order) {
+  return order ? runtime::Timing::Asynchronous : runtime::Timing::Synchronous;
+}
+
+inline runtime::Place pitchedPlace(const cudaPitchedPtr& volume, const cudaPos& position = {}) {
+  return {addressOf(volume.ptr), volume.pitch, volume.ysize, position.x, position.y, position.z};
+}
+
+/// `cudaMemcpy3D` with an array at one end or both.
+cudaError_t copyWithArray(const cudaMemcpy3DParms& copy, Order order);
 
 /// Marks the ends of a copy that `kind` says are on the device. Throws for an unknown kind.
 void applyCopyKind(cudaMemcpyKind kind, runtime::Place& destination, runtime::Place& source);

@@ -18,12 +18,6 @@ void applyCopyKind(cudaMemcpyKind kind, Place& destination, Place& source) {
 
 namespace {
 
-/// A stream for the asynchronous form of a call, and none for the synchronous one.
-using Order = std::optional<cudaStream_t>;
-
-Handle streamIn(Order order) { return handleOf(order.value_or(nullptr)); }
-Timing timingOf(Order order) { return order ? Timing::Asynchronous : Timing::Synchronous; }
-
 cudaError_t copyByKind(Place to, Place from, const Extent& extent, cudaMemcpyKind kind,
                        Order order = {}) {
   return contextCall([&] {
@@ -40,16 +34,12 @@ cudaError_t copyRows(void* to, size_t toPitch, const void* from, size_t fromPitc
                     order);
 }
 
-Place pitchedPlace(const cudaPitchedPtr& volume, const cudaPos& position = {}) {
-  return {addressOf(volume.ptr), volume.pitch, volume.ysize, position.x, position.y, position.z};
-}
-
 Extent extentOf(const cudaExtent& extent) { return {extent.width, extent.height, extent.depth}; }
 
 cudaError_t copyVolume(const cudaMemcpy3DParms* copy, Order order) {
   return contextCall([&] {
     if (deref(copy).srcArray || copy->dstArray) {
-      fail(reportUnsupported("a copy to or from an array"));
+      return copyWithArray(*copy, order);
     }
     return copyByKind(pitchedPlace(copy->dstPtr, copy->dstPos),
                       pitchedPlace(copy->srcPtr, copy->srcPos), extentOf(copy->extent), copy->kind,

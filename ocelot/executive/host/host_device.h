@@ -25,6 +25,10 @@ class HostDevice final : public Device,
                                                    bool writable) override;
   std::shared_ptr<DeviceModule> load(std::shared_ptr<const ir::Module> module,
                                      Variables& managed) override;
+  uint64_t createTexture(TextureUse use, semantics::Texture texture) override {
+    return textures_.add(use, std::move(texture));
+  }
+  void destroyTexture(uint64_t handle) override { textures_.remove(handle); }
   std::unique_ptr<Queue> createQueue(int priority) override;
   uint64_t limit(Limit limit) const override;
   void setLimit(Limit limit, uint64_t value) override;
@@ -36,6 +40,7 @@ class HostDevice final : public Device,
   std::string explainAddress(uint64_t address) const override;
   DeviceHeap& heap() override { return heap_; }
   PrintfBuffer& printfBuffer() override { return printfBuffer_; }
+  const TextureTable& textures() const override { return textures_; }
 
   /// Does a command's work on the calling thread. What goes wrong is reported and becomes the
   /// device's failure.
@@ -58,6 +63,7 @@ class HostDevice final : public Device,
   std::shared_ptr<const Memory> heapArena_;
   DeviceHeap heap_;
   PrintfBuffer printfBuffer_;
+  TextureTable textures_;
   /// By `Limit`, with an H100's defaults.
   std::array<std::atomic<uint64_t>, 7> limits_ = {1024, 8650752, 8388608, 0, 2048, 64, 9830400};
   std::atomic<uint64_t> launches_ = 0;

@@ -30,6 +30,12 @@ std::optional<Service> findAsyncCopyService(const ir::Instruction& instruction);
 
 /// `ldmatrix`, `stmatrix`, `wmma.load` and `wmma.store`.
 std::optional<Service> findMatrixService(const ir::Instruction& instruction);
+/// `tex` and `tld4`.
+std::optional<Service> findTextureService(const ir::Instruction& instruction);
+/// `suld`, `sust` and `sured`.
+std::optional<Service> findSurfaceService(const ir::Instruction& instruction);
+/// `txq` and `suq`.
+std::optional<Service> findTextureQueryService(const ir::Instruction& instruction);
 /// Calls to functions without a body, by the callee's name: `vprintf`, `malloc` and their like.
 std::optional<Service> findSystemCallService(std::string_view name);
 

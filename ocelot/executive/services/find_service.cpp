@@ -20,6 +20,9 @@ constexpr Finder kFinders[] = {
     findMbarrierService,         //
     findAsyncCopyService,        //
     findMatrixService,           //
+    findTextureService,          //
+    findSurfaceService,          //
+    findTextureQueryService,     //
 };
 
 constexpr CallFinder kCallFinders[] = {

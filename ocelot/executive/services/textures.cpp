@@ -1,0 +1,171 @@
+#include "hydrazine/bits.h"
+#include "ocelot/executive/services/accessor.h"
+#include "ocelot/executive/services/families.h"
+#include "ocelot/executive/services/lanes.h"
+#include "ocelot/executive/services/texture_objects.h"
+#include "ocelot/semantics/lanes.h"
+#include "ocelot/semantics/numerics.h"
+#include "ocelot/semantics/texture/sampling.h"
+
+namespace ocelot::executive {
+namespace {
+
+using semantics::Geometry;
+using semantics::LevelChoice;
+using semantics::Texel;
+using semantics::Texture;
+
+enum class Method : uint8_t { Sample, Index, Gather };
+
+/// The operands are named by their index, which is 0 for those that are absent.
+struct Form {
+  static constexpr bool kIsDetail = true;
+  NamedGeometry named;
+  Method method = Method::Sample;
+  LevelChoice levelChoice : 2 = LevelChoice::Base;
+  uint8_t channel : 2 = 0;
+  uint8_t handle = 0;
+  /// The level, or the first gradient.
+  uint8_t level = 0;
+  uint8_t secondGradient = 0;
+  uint8_t offset = 0;
+};
+
+/// One lane's fetch.
+class Fetcher final : public semantics::TexelMemory {
+ public:
+  Fetcher(const Invocation& invocation, Form form, Accessor& accessor, unsigned lane)
+      : invocation_(invocation), form_(form), accessor_(accessor), lane_(lane) {}
+
+  Texel fetch() {
+    const Texture& texture = objectOf(invocation_, TextureUse::Texture, form_.handle, lane_);
+    if (form_.method == Method::Index) return sample(texture, indexedFetch(), *this);
+    if (form_.method == Method::Gather) return gather(texture, floatFetch(), form_.channel, *this);
+    if (form_.levelChoice == LevelChoice::FromGradients && texture.sampler.maxAnisotropy > 1) {
+      throwFault(FaultKind::Unsupported, *invocation_.group, lane_,
+                 "needs anisotropic filtering (maxAnisotropy above 1), which is not supported");
+    }
+    return sample(texture, floatFetch(), *this);
+  }
+
+  const std::byte* locate(uint64_t address, unsigned bytes) override {
+    return accessor_.locate(lane_, address, bytes).data;
+  }
+
+ private:
+  template <typename T>
+  T read(unsigned operand) const {
+    return semantics::readLane<T>(invocation_.operands[operand], lane_);
+  }
+
+  template <typename T>
+  std::array<T, 3> readVector(unsigned first) const {
+    std::array<T, 3> vector = {};
+    for (unsigned i = 0; i < form_.named.coordinates(); ++i) vector[i] = read<T>(first + i);
+    return vector;
+  }
+
+  uint32_t layer() const { return form_.named.layered ? read<uint32_t>(form_.handle + 1) : 0; }
+  unsigned firstCoordinate() const { return form_.handle + (form_.named.layered ? 2 : 1); }
+
+  std::array<int, 3> offset() const {
+    if (form_.offset == 0) return {};
+    const unsigned bits = form_.method == Method::Gather ? 6 : 4;
+    std::array<int, 3> offset = readVector<int>(form_.offset);
+    for (int& part : offset) part = static_cast<int>(hydrazine::signExtend(part, bits));
+    return offset;
+  }
+
+  semantics::Fetch floatFetch() const {
+    semantics::Fetch fetch = {.geometry = form_.named.geometry,
+                              .coordinates = readVector<float>(firstCoordinate()),
+                              .layer = layer(),
+                              .offset = offset(),
+                              .levelChoice = form_.levelChoice};
+    if (form_.levelChoice == LevelChoice::Explicit) fetch.level = read<float>(form_.level);
+    if (form_.levelChoice == LevelChoice::FromGradients) {
+      fetch.gradients = {readVector<float>(form_.level), readVector<float>(form_.secondGradient)};
+    }
+    return fetch;
+  }
+
+  semantics::IndexedFetch indexedFetch() const {
+    const bool ofBuffer = form_.named.geometry == Geometry::Line && !form_.named.layered;
+    semantics::IndexedFetch fetch = {
+        .geometry = ofBuffer ? Geometry::Buffer : form_.named.geometry,
+        .layer = layer(),
+        .level = form_.levelChoice == LevelChoice::Explicit ? read<uint32_t>(form_.level) : 0};
+    std::ranges::transform(readVector<int>(firstCoordinate()), offset(), fetch.coordinates.begin(),
+                           [](int64_t at, int64_t by) { return at + by; });
+    return fetch;
+  }
+
+  const Invocation& invocation_;
+  Form form_;
+  Accessor& accessor_;
+  unsigned lane_;
+};
+
+Texel convert(const Texel& texel, ir::Type type) {
+  const auto half = [&](size_t channel) -> uint32_t {
+    return semantics::roundTo<semantics::Half>(semantics::fromBits<float>(texel[channel])).bits;
+  };
+  if (type == ir::Type::F16) return {half(0), half(1), half(2), half(3)};
+  if (type == ir::Type::F16x2) return {half(0) | half(1) << 16, half(2) | half(3) << 16};
+  return texel;
+}
+
+void fetchTexels(const Invocation& invocation, uint64_t detail) {
+  const auto form = semantics::unpackDetail<Form>(detail);
+  const ir::Mnemonic& mnemonic = *invocation.instruction->mnemonic;
+  Accessor accessor(invocation, ir::Space::Global, AccessKind::Read);
+  for (const unsigned lane : hydrazine::SetBits{invocation.mask}) {
+    const Texel texel = convert(Fetcher(invocation, form, accessor, lane).fetch(), mnemonic.type());
+    for (unsigned i = 0; i < form.handle; ++i) {
+      // A predicate after the channels says that the texels are resident, as they always are.
+      semantics::writeLane(invocation.operands[i], lane, i < mnemonic.vectorSize ? texel[i] : 1);
+    }
+  }
+}
+
+uint8_t indexOf(const ir::Instruction& instruction, unsigned position) {
+  return instruction.at(position).data() - instruction.operands.data();
+}
+
+}  // namespace
+
+std::optional<Service> findTextureService(const ir::Instruction& instruction) {
+  const ir::Opcode opcode = instruction.opcode();
+  if (opcode != ir::Opcode::Tex && opcode != ir::Opcode::Tld4) return std::nullopt;
+  const auto named = geometryOf(instruction);
+  // CUDA has no sampler objects to go with a texture.
+  const bool namesSampler = ir::bitsOf(instruction.at(1)[1].type) == 64;
+  if (!named || namesSampler) return std::nullopt;
+
+  Form form = {.named = *named, .handle = static_cast<uint8_t>(handleOperand(instruction))};
+  if (instruction.type(1) == ir::Type::S32) form.method = Method::Index;
+  if (opcode == ir::Opcode::Tld4) {
+    form.method = Method::Gather;
+    if (instruction.has("g")) form.channel = 1;
+    if (instruction.has("b")) form.channel = 2;
+    if (instruction.has("a")) form.channel = 3;
+  }
+  unsigned position = 2;
+  if (instruction.has("level")) {
+    form.levelChoice = LevelChoice::Explicit;
+    form.level = indexOf(instruction, position++);
+  } else if (instruction.has("grad")) {
+    if (form.method == Method::Index) return std::nullopt;
+    form.levelChoice = LevelChoice::FromGradients;
+    form.level = indexOf(instruction, position++);
+    form.secondGradient = indexOf(instruction, position++);
+  }
+  // A depth to compare with may follow. It has no effect on a GPU, as no CUDA sampler compares.
+  const auto next = instruction.at(position);
+  if (!next.empty() && next.front().type != ir::Type::F32) {
+    form.offset = indexOf(instruction, position);
+  }
+  return Service{fetchTexels, semantics::packDetail(form)};
+}
+
+}  // namespace ocelot::executive
