@@ -1,17 +1,17 @@
 # Builds a CUDA program the way that a user would, with one run of nvcc. CMake's own CUDA language
 # is not used: it would tie the whole project to the layout of a complete toolkit.
 #
-#   ocelot_cuda_program(NAME SOURCE file [LINK library-target...])
+#   ocelot_cuda_program(NAME SOURCE file [OPTIONS nvcc-option...] [LINK library-target...])
 #
 # The target is NAME-program, because Ninja cannot tell a target from a file of the same name.
 function(ocelot_cuda_program name)
-  cmake_parse_arguments(ARG "" "SOURCE" "LINK" ${ARGN})
+  cmake_parse_arguments(ARG "" "SOURCE" "OPTIONS;LINK" ${ARGN})
   cmake_path(ABSOLUTE_PATH ARG_SOURCE)
   set(program ${CMAKE_CURRENT_BINARY_DIR}/${name})
   list(TRANSFORM ARG_LINK REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE libraries)
   add_custom_command(OUTPUT ${program}
     COMMAND ${OCELOT_NVCC} -O2 -std=c++20 -arch=sm_80 -cudart shared -I${PROJECT_SOURCE_DIR}
-            -MMD -MF ${program}.d ${ARG_SOURCE} ${libraries} -o ${program}
+            -MMD -MF ${program}.d ${ARG_SOURCE} ${ARG_OPTIONS} ${libraries} -o ${program}
     DEPENDS ${ARG_SOURCE} ${ARG_LINK}
     DEPFILE ${program}.d
     COMMENT "Building CUDA program ${name}"

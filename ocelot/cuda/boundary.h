@@ -67,7 +67,6 @@ std::shared_ptr<T> objectOf(const void* handle) {
 /// Says once that Ocelot lacks a function or a feature of one.
 Status reportUnsupported(const char* what) noexcept;
 
-/// The text of `cudaGetErrorString`, or null.
-const char* describeError(int code);
+using executive::describeError;
 
 }  // namespace ocelot::cuda

@@ -6,6 +6,7 @@
 namespace ocelot::executive {
 
 class DeviceHeap;
+class DeviceRuntime;
 class PrintfBuffer;
 class TextureTable;
 
@@ -42,6 +43,8 @@ class DeviceServices {
   virtual DeviceHeap& heap() = 0;
   virtual PrintfBuffer& printfBuffer() = 0;
   virtual const TextureTable& textures() const = 0;
+  /// Null if kernels cannot launch kernels.
+  virtual DeviceRuntime* deviceRuntime() { return nullptr; }
 };
 
 }  // namespace ocelot::executive

@@ -13,6 +13,8 @@
 #include "hydrazine/log.h"
 #include "hydrazine/worker_pool.h"
 #include "ocelot/executive/address_map.h"
+#include "ocelot/executive/device_runtime.h"
+#include "ocelot/executive/device_services.h"
 #include "ocelot/executive/fault.h"
 #include "ocelot/executive/scheduler/live_cluster.h"
 #include "ocelot/trace/observer.h"
@@ -182,6 +184,10 @@ class Worker {
     if (!stalledSince_) stalledSince_ = now;
     const Clock::duration waited = now - *stalledSince_;
     if (waited < kSpinTime) return std::this_thread::yield();
+    // It may be waiting for the children that it has launched.
+    if (DeviceRuntime* runtime = grid_.launch.services->deviceRuntime()) {
+      runtime->runQueued(grid_.launch.gridId);
+    }
     if (waited > kLongWait && !grid_.warned.exchange(true)) warn();
     std::this_thread::sleep_for(kNapTime);
   }

@@ -13,12 +13,15 @@ enum class Status : int {
   InvalidValue = 1,
   OutOfMemory = 2,
   NotInitialized = 3,
+  InvalidConfiguration = 9,
   InvalidPitch = 12,
   InvalidSymbol = 13,
   InvalidChannelDescriptor = 20,
   InvalidCopyDirection = 21,
   InvalidFilterSetting = 26,
   InvalidNormSetting = 27,
+  SyncDepthExceeded = 68,
+  LaunchPendingCountExceeded = 69,
   InvalidDeviceFunction = 98,
   NoDevice = 100,
   InvalidDevice = 101,
@@ -66,6 +69,9 @@ class StatusError : public hydrazine::Error {
  private:
   Status status_;
 };
+
+/// The text of `cudaGetErrorString`, or null.
+const char* describeError(int code);
 
 [[noreturn]] void fail(Status status, const std::string& text = {});
 

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "hydrazine/text.h"
+#include "ocelot/parser/errors.h"
 #include "ocelot/parser/fat_binary.h"
 #include "ocelot/parser/parser.h"
 #include "ocelot/runtime/platform.h"
@@ -13,8 +14,6 @@
 
 namespace ocelot::runtime {
 namespace {
-
-constexpr unsigned kNewestPtxMajor = 9;
 
 /// Calls `step`, giving its errors a status.
 template <typename Step>
@@ -28,31 +27,16 @@ auto failingWith(Status status, Step step) {
   }
 }
 
-/// The driver tells text that is not PTX, and PTX that is too new, from PTX with a mistake.
-Status classifyBadText(const std::string& text) {
-  const size_t directive = text.find(".version");
-  if (directive == std::string::npos) {
-    return Status::InvalidImage;
-  }
-  const unsigned long major =
-      std::strtoul(&text[directive + std::string_view(".version").size()], nullptr, 10);
-  return major > kNewestPtxMajor ? Status::UnsupportedPtxVersion : Status::InvalidPtx;
-}
-
 ir::Module parsePtx(const parser::Ptx& ptx, const std::string& fallbackName) {
-  const std::string& name = ptx.name.empty() ? fallbackName : ptx.name;
-  ir::Module module;
   try {
-    module = parser::parse(ptx.text, name);
+    return parser::parse(ptx.text, ptx.name.empty() ? fallbackName : ptx.name);
+  } catch (const parser::NotPtxError& error) {
+    fail(Status::InvalidImage, error.what());
+  } catch (const parser::VersionError& error) {
+    fail(Status::UnsupportedPtxVersion, error.what());
   } catch (const hydrazine::Error& error) {
-    fail(classifyBadText(ptx.text), error.what());
+    fail(Status::InvalidPtx, error.what());
   }
-  if (module.versionMajor > kNewestPtxMajor) {
-    fail(Status::UnsupportedPtxVersion,
-         fmt::format("{}: PTX {}.{} is newer than the {}.x that Ocelot reads", name,
-                     module.versionMajor, module.versionMinor, kNewestPtxMajor));
-  }
-  return module;
 }
 
 bool isDeviceLibraryFunction(std::string_view name) {

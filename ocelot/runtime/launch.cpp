@@ -6,7 +6,7 @@
 #include <boost/core/demangle.hpp>
 #include <cstring>
 
-#include "hydrazine/bits.h"
+#include "ocelot/executive/occupancy.h"
 #include "ocelot/runtime/context.h"
 #include "ocelot/runtime/platform.h"
 
@@ -17,7 +17,6 @@ using executive::DeviceAttribute;
 
 constexpr unsigned kPortableClusterBlocks = 8;
 constexpr unsigned kMostClusterBlocks = 16;
-constexpr uint64_t kSharedUnitBytes = 128;
 
 std::string shapeText(Dim3 size) { return fmt::format("{}x{}x{}", size.x, size.y, size.z); }
 
@@ -154,24 +153,11 @@ void launch(Handle function, const LaunchShape& shape, Arguments arguments, Hand
 
 int blocksPerMultiprocessor(const Function& function, uint64_t threads,
                             uint64_t dynamicSharedBytes) {
-  using enum DeviceAttribute;
-  const auto limit = [&](DeviceAttribute attribute) -> uint64_t {
-    return function.deviceProperties()[attribute];
-  };
   require(threads != 0);
-  if (threads > limit(MaxThreadsPerBlock) ||
-      dynamicSharedBytes > static_cast<uint64_t>(function.options().maxDynamicSharedBytes)) {
+  if (dynamicSharedBytes > static_cast<uint64_t>(function.options().maxDynamicSharedBytes)) {
     return 0;
   }
-  const uint64_t lanes = hydrazine::roundUp(threads, limit(WarpSize));
-  const uint64_t sharedBytes =
-      hydrazine::roundUp(function.info().resources.staticSharedBytes + dynamicSharedBytes +
-                             limit(ReservedSharedMemoryPerBlock),
-                         kSharedUnitBytes);
-  return static_cast<int>(std::min(
-      {limit(MaxBlocksPerMultiprocessor), limit(MaxThreadsPerMultiprocessor) / lanes,
-       limit(MaxRegistersPerMultiprocessor) / (lanes * std::max(function.info().registers, 1U)),
-       limit(MaxSharedMemoryPerMultiprocessor) / sharedBytes}));
+  return residentBlocks(function.info(), function.deviceProperties(), threads, dynamicSharedBytes);
 }
 
 unsigned maxClusterBlocks(const Function& function) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ocelot/executive/occupancy.h"
 #include "ocelot/runtime/allocations.h"
 #include "ocelot/runtime/context.h"
 #include "ocelot/runtime/program.h"
@@ -64,13 +65,7 @@ std::shared_ptr<Function> Function::resolve(Handle handle, Context& context) {
 }
 
 int Function::maxThreadsPerBlock() const {
-  uint64_t most = properties_[DeviceAttribute::MaxThreadsPerBlock];
-  for (const auto& bound : {info().tuning.maxThreads, info().tuning.requiredThreads}) {
-    if (bound) {
-      most = std::min(most, uint64_t{(*bound)[0]} * (*bound)[1] * (*bound)[2]);
-    }
-  }
-  return static_cast<int>(most);
+  return static_cast<int>(executive::maxThreadsPerBlock(info(), properties_));
 }
 
 FunctionOptions Function::options() const {

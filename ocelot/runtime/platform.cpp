@@ -47,7 +47,8 @@ std::vector<std::shared_ptr<executive::Adapter>> createAdapters(
   std::map<DeviceKind, std::shared_ptr<executive::Engine>> engines;
   std::vector<std::shared_ptr<executive::Adapter>> adapters;
   const size_t kinds = configuration.devices.size();
-  for (; settings.index < configuration.deviceCount.value_or(kinds); ++settings.index) {
+  settings.deviceCount = configuration.deviceCount.value_or(kinds);
+  for (; settings.index < settings.deviceCount; ++settings.index) {
     const DeviceKind kind = configuration.devices[settings.index % kinds];
     if (!engines.contains(kind)) {
       engines[kind] = createEngine(kind, configuration);

@@ -14,6 +14,7 @@ struct HostSettings {
   std::string name;
   /// Tells the devices of one process apart.
   unsigned index = 0;
+  unsigned deviceCount = 1;
   unsigned capability = 90;
   unsigned multiprocessors = 1;
   uint64_t memoryBytes = 0;

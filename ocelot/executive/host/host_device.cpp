@@ -193,7 +193,21 @@ void HostDevice::report(Status status, std::string_view text) {
   }
 }
 
-void HostDevice::run(LaunchCommand& command) {
+void HostDevice::runAlone(Command& command, uint64_t gridId) {
+  require(failure_ == Status::Success, failure_);
+  if (auto* launch = std::get_if<LaunchCommand>(&command)) {
+    runGrid(*launch, gridId);
+  } else {
+    std::visit([this](auto& alternative) { this->run(alternative); }, command);
+  }
+}
+
+std::shared_ptr<const DeviceFunction> HostDevice::functionAt(uint64_t address) const {
+  const Kernel* kernel = LoadedModule::kernelAt(address);
+  return kernel ? borrowFunction(*kernel) : nullptr;
+}
+
+void HostDevice::runGrid(LaunchCommand& command, uint64_t gridId) {
   const HostSettings& settings = adapter_->settings();
   const LaunchShape& shape = command.shape;
   Launch launch{.kernel = &kernelOf(*command.function),
@@ -205,7 +219,7 @@ void HostDevice::run(LaunchCommand& command) {
                 .dynamicSharedBytes = static_cast<uint32_t>(shape.dynamicSharedBytes),
                 .stackBytes = static_cast<uint32_t>(limit(Limit::StackBytes)),
                 .multiprocessors = settings.multiprocessors,
-                .gridId = ++launches_,
+                .gridId = gridId,
                 .parameters = std::move(command.parameters),
                 .services = this,
                 .observers = settings.observers};

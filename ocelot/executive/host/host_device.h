@@ -6,6 +6,7 @@
 
 #include "ocelot/executive/device.h"
 #include "ocelot/executive/device_heap.h"
+#include "ocelot/executive/device_runtime.h"
 #include "ocelot/executive/device_services.h"
 #include "ocelot/executive/grid_runner.h"
 #include "ocelot/executive/host/host_adapter.h"
@@ -16,6 +17,7 @@ namespace ocelot::executive {
 /// One context on a CPU device.
 class HostDevice final : public Device,
                          public DeviceServices,
+                         private DeviceRuntime::Host,
                          public std::enable_shared_from_this<HostDevice> {
  public:
   explicit HostDevice(std::shared_ptr<HostAdapter> adapter);
@@ -41,13 +43,21 @@ class HostDevice final : public Device,
   DeviceHeap& heap() override { return heap_; }
   PrintfBuffer& printfBuffer() override { return printfBuffer_; }
   const TextureTable& textures() const override { return textures_; }
+  DeviceRuntime* deviceRuntime() override { return &deviceRuntime_; }
 
   /// Does a command's work on the calling thread. What goes wrong is reported and becomes the
   /// device's failure.
   void execute(Command command) noexcept;
 
  private:
-  void run(LaunchCommand& command);
+  void runAlone(Command& command, uint64_t gridId) override;
+  std::shared_ptr<const DeviceFunction> functionAt(uint64_t address) const override;
+  const DeviceProperties& properties() const override { return adapter_->properties(); }
+  unsigned ordinal() const override { return adapter_->settings().index; }
+  unsigned deviceCount() const override { return adapter_->settings().deviceCount; }
+
+  void runGrid(LaunchCommand& command, uint64_t gridId);
+  void run(LaunchCommand& command) { deviceRuntime_.run(std::move(command)); }
   void run(const CopyCommand& command) const;
   void run(const FillCommand& command) const;
   void run(const HostCommand& command);
@@ -66,7 +76,7 @@ class HostDevice final : public Device,
   TextureTable textures_;
   /// By `Limit`, with an H100's defaults.
   std::array<std::atomic<uint64_t>, 7> limits_ = {1024, 8650752, 8388608, 0, 2048, 64, 9830400};
-  std::atomic<uint64_t> launches_ = 0;
+  DeviceRuntime deviceRuntime_{*this};
   std::atomic<Status> failure_ = Status::Success;
   std::atomic<Status> uncollected_ = Status::Success;
 };

@@ -117,6 +117,10 @@ std::shared_ptr<DeviceModule> loadHostModule(std::shared_ptr<HostAdapter> adapte
   return loaded;
 }
 
+std::shared_ptr<const DeviceFunction> borrowFunction(const Kernel& kernel) {
+  return std::make_shared<HostFunction>(nullptr, kernel);
+}
+
 const Kernel& kernelOf(const DeviceFunction& function) {
   return static_cast<const HostFunction&>(function).kernel();
 }

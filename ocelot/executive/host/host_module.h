@@ -12,6 +12,9 @@ std::shared_ptr<DeviceModule> loadHostModule(std::shared_ptr<HostAdapter> adapte
                                              std::shared_ptr<const ir::Module> module,
                                              Variables& managed);
 
+/// A kernel of such a module as a function, which does not keep the module loaded.
+std::shared_ptr<const DeviceFunction> borrowFunction(const Kernel& kernel);
+
 /// For a function of such a module.
 const Kernel& kernelOf(const DeviceFunction& function);
 

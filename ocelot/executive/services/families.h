@@ -38,5 +38,7 @@ std::optional<Service> findSurfaceService(const ir::Instruction& instruction);
 std::optional<Service> findTextureQueryService(const ir::Instruction& instruction);
 /// Calls to functions without a body, by the callee's name: `vprintf`, `malloc` and their like.
 std::optional<Service> findSystemCallService(std::string_view name);
+/// The same for the CUDA runtime functions of dynamic parallelism.
+std::optional<Service> findDeviceRuntimeService(std::string_view name);
 
 }  // namespace ocelot::executive

@@ -26,7 +26,8 @@ constexpr Finder kFinders[] = {
 };
 
 constexpr CallFinder kCallFinders[] = {
-    findSystemCallService,  //
+    findSystemCallService,     //
+    findDeviceRuntimeService,  //
 };
 
 /// The callee of a direct call, or else null.

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "ocelot/cuda/boundary.h"
+#include "ocelot/executive/status.h"
 
-namespace ocelot::cuda {
+namespace ocelot::executive {
 namespace {
 
 /// Programs print these, and their output is compared, so they are the words that CUDA returns.
@@ -76,4 +76,4 @@ const char* describeError(int code) {
   return found == std::end(kErrorTexts) ? nullptr : found->second;
 }
 
-}  // namespace ocelot::cuda
+}  // namespace ocelot::executive
