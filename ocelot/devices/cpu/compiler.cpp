@@ -51,7 +51,9 @@ orc::JITTargetMachineBuilder describeHost(const Settings& settings) {
 
 VectorFeatures featuresOf(const llvm::TargetMachine& machine) {
   const llvm::MCSubtargetInfo& processor = *machine.getMCSubtargetInfo();
-  return {.gather = processor.checkFeatures("+avx2"),
+  return {.names = machine.getTargetFeatureString(),
+          .wideRegisters = processor.checkFeatures("+avx"),
+          .gather = processor.checkFeatures("+avx2"),
           .maskedMoves = processor.checkFeatures("+avx2"),
           .halfConversion = processor.checkFeatures("+f16c"),
           .maskRegisters = processor.checkFeatures("+avx512bw")};

@@ -1,5 +1,6 @@
 // The part of Emitter that calls the host.
 
+#include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
@@ -34,7 +35,7 @@ llvm::Function* failFunction(llvm::Module& module) {
 
 /// Calls go through a function that saves all registers, so that a rare call costs the code
 /// around it nothing.
-llvm::Function* executeFunction(llvm::Module& module) {
+llvm::Function* executeFunction(llvm::Module& module, const VectorFeatures& features) {
   constexpr const char* kName = "execute";
   if (llvm::Function* known = module.getFunction(kName)) return known;
   llvm::Function* host = declareCallout(module, kExecuteSymbol, llvm::Function::ExternalLinkage);
@@ -45,6 +46,9 @@ llvm::Function* executeFunction(llvm::Module& module) {
   llvm::IRBuilder<> b(llvm::BasicBlock::Create(module.getContext(), "", saver));
   Values arguments;
   for (llvm::Argument& argument : saver->args()) arguments.push_back(&argument);
+  // LLVM's own vzeroupper would come after the registers are restored, and halve them.
+  saver->addFnAttr("target-features", std::string(features.names) + ",-vzeroupper");
+  if (features.wideRegisters) b.CreateIntrinsic(llvm::Intrinsic::x86_avx_vzeroupper, {}, {});
   b.CreateCall(host, arguments);
   b.CreateRetVoid();
   return saver;
@@ -115,7 +119,8 @@ void Emitter::emitCall(llvm::Function* callee, const ir::Instruction& instructio
 }
 
 Values Emitter::callOut(const ir::Instruction& instruction, const Shape& result) {
-  emitCall(executeFunction(*b.GetInsertBlock()->getModule()), instruction, mask_, false);
+  emitCall(executeFunction(*b.GetInsertBlock()->getModule(), b.features), instruction, mask_,
+           false);
   Values results;
   for (size_t i = 0; i < instruction.operands.size(); ++i) {
     const ir::Operand& operand = instruction.operands[i];

@@ -1,9 +1,14 @@
 #pragma once
 
+#include <string_view>
+
 namespace ocelot::cpu {
 
 /// What the host's vector units can do.
 struct VectorFeatures {
+  /// As LLVM lists them: "+avx2,-avx512f".
+  std::string_view names;
+  bool wideRegisters = false;
   bool gather = false;
   bool maskedMoves = false;
   bool halfConversion = false;
