@@ -13,6 +13,7 @@
 #include "ocelot/devices/cpu/codegen/regions.h"
 #include "ocelot/devices/cpu/optimiser.h"
 #include "ocelot/executive/fault.h"
+#include "ocelot/ir/printer.h"
 
 namespace ocelot::cpu {
 namespace {
@@ -65,22 +66,30 @@ void verify(const llvm::Module& module) {
   if (llvm::verifyModule(module, &stream)) throwCompilerFault(problems);
 }
 
-void dump(const std::string& folder, uint64_t number, const llvm::Module& module,
-          const llvm::MemoryBuffer& object) {
-  constexpr size_t kLongestName = 120;
-  const std::string stem =
-      folder + "/" + std::to_string(number) + "-" + module.getName().take_front(kLongestName).str();
-  llvm::sys::fs::create_directories(folder);
-  const auto write = [&](const char* extension, const auto& content) {
-    llvm::Error error = llvm::writeToOutput(stem + extension, [&](llvm::raw_ostream& stream) {
+/// Writes what is made for one function to the folder in the settings, if there is one.
+class Dump {
+ public:
+  Dump(const std::string& folder, uint64_t number, llvm::StringRef function) {
+    if (folder.empty()) return;
+    llvm::sys::fs::create_directories(folder);
+    stem_ = folder + "/" + std::to_string(number) + "-" + function.take_front(kLongestName).str();
+  }
+
+  template <typename Content>
+  void write(const char* extension, const Content& content) const {
+    if (stem_.empty()) return;
+    llvm::Error error = llvm::writeToOutput(stem_ + extension, [&](llvm::raw_ostream& stream) {
       stream << content;
       return llvm::Error::success();
     });
     if (error) hydrazine::logWarning(llvm::toString(std::move(error)));
-  };
-  write(".ll", module);
-  write(".o", object.getBuffer());
-}
+  }
+
+ private:
+  static constexpr size_t kLongestName = 120;
+
+  std::string stem_;
+};
 
 /// Unloads an object when it goes, and keeps the JIT until then.
 class LoadedObject {
@@ -137,11 +146,14 @@ MachineCode Compiler::compile(const Plan& plan) {
 
   MachineCode code;
   const std::string table = "ocelot.regions." + std::to_string(state_->functionCount++);
+  const Dump dump(dumpFolder, state_->functionCount, plan.function.name);
+  if (!dumpFolder.empty()) dump.write(".ptx", ir::print(plan.kernel.module(), plan.function));
   code.sites = emitRegions(plan, featuresOf(machine), module, table);
   verify(module);
   if (state_->settings.optimise) optimise(module, machine);
+  dump.write(".ll", module);
   std::unique_ptr<llvm::MemoryBuffer> object = checked(orc::SimpleCompiler(machine)(module));
-  if (!dumpFolder.empty()) dump(dumpFolder, state_->functionCount, module, *object);
+  dump.write(".o", object->getBuffer());
 
   orc::LLJIT& jit = *state_->jit;
   const orc::ResourceTrackerSP tracker = jit.getMainJITDylib().createResourceTracker();

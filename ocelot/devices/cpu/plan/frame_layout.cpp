@@ -124,6 +124,13 @@ FrameLayout::FrameLayout(const ir::Function& function, const analysis::Liveness&
     : storage(function.registers.size()) {
   hydrazine::BitSet crossesBlocks(function.registers.size());
   for (const hydrazine::BitSet& live : liveness.liveIn) crossesBlocks |= live;
+  for (const Stop& stop : stops.all()) {
+    if (stop.point.kind != executive::Point::Kind::Collective) continue;
+    // The results come from the code itself, or from the scheduler.
+    for (const ir::Operand& operand : stop.point.instruction->operands) {
+      if (operand.written && operand.isRegister()) crossesBlocks.set(operand.id);
+    }
+  }
   hydrazine::forEachMember(crossesBlocks,
                            [&](ir::RegisterId id) { storage[id].kind = Storage::Kind::Variable; });
 
