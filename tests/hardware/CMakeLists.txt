@@ -13,7 +13,8 @@ endforeach()
 # it once for all the tests that require the fixture TITLE.
 function(ocelot_recorded_program title program flags)
   # NVIDIA's wheels have no libcuda.so for the programs that use the driver API to link with.
-  set(replay ${CMAKE_COMMAND} -E env NVCC=${OCELOT_NVCC} LIBRARY_PATH=${OCELOT_STAND_IN_FOLDER})
+  set(replay ${CMAKE_COMMAND} -E env NVCC=${OCELOT_NVCC}
+      LIBRARY_PATH=${OCELOT_STAND_IN_FOLDER}:${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
   if(flags)
     list(APPEND replay "NVCC_APPEND_FLAGS=${flags}")
   endif()
@@ -62,7 +63,7 @@ ocelot_variant(debug_build FLAGS -G
   PROGRAMS calls generic_pointers local_memory printf_formats separate_compilation warp_partial_masks)
 ocelot_variant(line_info FLAGS -lineinfo PROGRAMS goto_and_switch groups_tiles virtual_calls)
 ocelot_variant(fast_math FLAGS --use_fast_math PROGRAMS atomic_scopes small_floats wmma_gemm)
-ocelot_variant(linked NO_LAUNCHER FLAGS "-cudart=none \"-L${CMAKE_LIBRARY_OUTPUT_DIRECTORY}\" -locelot"
+ocelot_variant(linked NO_LAUNCHER FLAGS "-cudart=none -locelot"
   PROGRAMS block_shapes module_variables separate_compilation)
 
 # Instruction forms. Compiling all 5,538 takes the JIT minutes, so by default it gets a sample.
