@@ -10,7 +10,6 @@ build_packages=(
   libboost1.81-dev libboost-program-options1.81-dev libfmt-dev libyaml-cpp-dev libzstd-dev
   liblz4-dev libgtest-dev libgmock-dev
 )
-opencl_packages=(ocl-icd-opencl-dev opencl-clhpp-headers)
 cuda_wheels=(
   nvidia-cuda-nvcc==13.0.88 nvidia-cuda-crt==13.0.88 nvidia-nvvm==13.0.88
   nvidia-cuda-runtime==13.0.96 nvidia-cuda-cccl==13.0.85 nvidia-cuda-nvrtc==13.0.88
@@ -98,6 +97,10 @@ lay_out_toolkit() {
   for library in libcudart libnvrtc; do
     ln -sf "$library.so.13" "$1/lib/$library.so"
   done
+}
+
+need_opencl() {
+  need_packages ocl-icd-opencl-dev opencl-clhpp-headers
 }
 
 need_linters() {
