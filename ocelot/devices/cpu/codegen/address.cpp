@@ -63,7 +63,7 @@ class Locator {
       }
     }
     Value* addresses = displaced(b_.toVector(address));
-    return {{.base = llvm::ConstantPointerNull::get(b_.getPtrTy()), .index = addresses},
+    return {{.index = addresses},
             b_.CreateNot(b_.any(b_.CreateNot(isDeviceAddress(addresses)), e_.mask()))};
   }
 

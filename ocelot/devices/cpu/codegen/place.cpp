@@ -50,6 +50,7 @@ Value* indexOf(Builder& b, const Place& place) {
 }
 
 Value* addressAt(Builder& b, const Place& place, Value* index) {
+  if (!place.base) return b.CreateIntToPtr(index, b.typeLike(index, b.getPtrTy()));
   Value* wide = b.convert(index, b.getInt64Ty(), true);
   return b.CreatePtrAdd(place.base, b.CreateMul(wide, b.constantLike(wide, place.scale)));
 }
@@ -142,8 +143,8 @@ Values loadFrom(Builder& b, const Place& place, llvm::Type* element, unsigned co
   if (b.features.gather && canMask && count == 1 && !hasKnownOffsets) {
     llvm::Type* unit = llvm::ArrayType::get(b.getInt8Ty(), std::abs(place.scale));
     Value* index = indexOf(b, place);
-    Value* addresses =
-        place.scale > 0 ? b.CreateGEP(unit, place.base, index) : addressAt(b, place, index);
+    Value* addresses = place.base && place.scale > 0 ? b.CreateGEP(unit, place.base, index)
+                                                     : addressAt(b, place, index);
     llvm::Type* type = b.vectorOf(element);
     return {b.CreateMaskedGather(type, addresses, alignmentOf(element),
                                  place.isAllReadable ? nullptr : b.predicatesOf(mask),
