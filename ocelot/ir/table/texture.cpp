@@ -15,16 +15,16 @@ struct Geometry {
 
 void addFetches(Table& table, const Geometry& geometry) {
   const std::string operands = "={T*V}|=pred?, [ref ref? {" + geometry.coordinates + "}]";
-  const auto add = [&](const std::string& mode, const std::string& level) {
+  const auto add = [&](const std::string& mode, const std::string& coordinateTypes,
+                       const std::string& level) {
     for (const char* data : {" v4 $int32|f16|f32 ", " v2 f16x2 "}) {
-      table.add("tex " + mode + " " + geometry.name + data + geometry.coordinateTypes,
+      table.add("tex " + mode + " " + geometry.name + data + coordinateTypes,
                 operands + level + geometry.extras, ReadsMemory);
     }
   };
-  add("{base}", "");
-  if (geometry.gradient.empty()) return;
-  add("level", ", T1");
-  add("grad", ", " + geometry.gradient + ", " + geometry.gradient);
+  add("{base}", geometry.coordinateTypes, "");
+  add("level", geometry.coordinateTypes, ", T1");
+  add("grad", "f32", ", " + geometry.gradient + ", " + geometry.gradient);
 }
 
 void addSurfaceAccesses(Table& table, const std::string& geometry, const std::string& coordinates) {
@@ -34,7 +34,8 @@ void addSurfaceAccesses(Table& table, const std::string& geometry, const std::st
     table.add("sust b " + geometry + " {wb|cg|cs|wt}" + data, place + ", {T+*V}", WritesMemory);
   }
   if (geometry.starts_with('a')) return;
-  table.add("sust p " + geometry + " {wb|cg|cs|wt} {v2|v4} b32 $clamp", place + ", {T*V}", WritesMemory);
+  table.add("sust p " + geometry + " {wb|cg|cs|wt} {v2|v4} b32 $clamp", place + ", {T*V}",
+            WritesMemory);
   for (const char* operation : {"b add $int32|u64", "b min|max $int32|$int64", "b and|or b32",
                                 "p add|min|max|and|or b32", "p min|max b64"}) {
     table.add("sured " + (operation + (" " + geometry)) + " $clamp", place + ", T",
@@ -54,8 +55,6 @@ void addTextures(Table& table) {
       {"a2d", "s32|f32", "u32 T1*2 b32?", "{f32*2}", ", ({s32*2}), (f32)"},
       {"cube", "f32", "T1*3 b32?", gradient3, ", (f32)"},
       {"acube", "f32", "u32 T1*3", gradient3, ", (f32)"},
-      {"2dms", "s32", "u32 T1*2 b32?", "", ", ({s32*2})"},
-      {"a2dms", "s32", "u32*2 T1*2", "", ", ({s32*2})"},
   };
   for (const Geometry& geometry : geometries) addFetches(table, geometry);
   for (const Geometry& geometry : {geometries[1], geometries[4], geometries[5], geometries[6]}) {
@@ -63,21 +62,14 @@ void addTextures(Table& table) {
               "={T*V}|=pred?, [ref ref? {" + geometry.coordinates + "}]" + geometry.extras,
               ReadsMemory);
   }
-  table.add(
-      "txq width|height|depth|channel_data_type|channel_order|normalized_coords|array_size|"
-      "num_mipmap_levels|num_samples|force_unnormalized_coords|filter_mode|addr_mode_0|"
-      "addr_mode_1|addr_mode_2 b32",
-      "=T, [ref]", ReadsMemory);
+  table.add("txq|suq width|height|depth b32", "=T, [ref]", ReadsMemory);
   table.add("txq level width|height|depth b32", "=T, [ref], s32", ReadsMemory);
-  table.add("istypep texref|samplerref|surfref", "=pred, &u64", ReadsMemory);
 
   addSurfaceAccesses(table, "1d", "s32");
   addSurfaceAccesses(table, "2d", "s32*2");
   addSurfaceAccesses(table, "3d", "s32*3 b32?");
   addSurfaceAccesses(table, "a1d", "u32 s32");
   addSurfaceAccesses(table, "a2d", "u32 s32*2 b32?");
-  table.add("suq width|height|depth|channel_data_type|channel_order|array_size|memory_layout b32",
-            "=T, [ref]", ReadsMemory);
 }
 
 }  // namespace ocelot::ir

@@ -34,6 +34,14 @@ void addUnsupported(Table& table) {
            "mma sp::ordered_metadata sync aligned row col m16n8k64 f16 $fp8 $fp8 f16",
            "ldmatrix m16n16|m8n16 ...",
            "stmatrix m16n8 ...",
+           // Texture features that CUDA's texture objects have no use for.
+           "tex 2dms|a2dms ...",
+           "tex grad 1d|2d|3d|a1d|a2d v2|v4 $int32|f32|$half s32",
+           "txq|suq channel_data_type|channel_order|array_size b32",
+           "txq normalized_coords|force_unnormalized_coords|num_mipmap_levels|num_samples b32",
+           "txq filter_mode|addr_mode_0|addr_mode_1|addr_mode_2 b32",
+           "suq memory_layout b32",
+           "istypep texref|samplerref|surfref",
            // Accepted by ptxas, but not in the manual.
            "fma rz|rm|rp {oob} {relu} $bfloat",
            "rcp $round ftz f64",
