@@ -42,11 +42,56 @@ ElfFile::ElfFile(std::span<const uint8_t> bytes) {
   for (uint32_t i = 1; i < count; ++i) {
     const Elf64_Shdr section = sectionHeader(i);
     if (section.sh_name >= names.size()) throw Error("damaged ELF file: a section has no name");
-    sections_.push_back({.name = textOf(names.subspan(section.sh_name))});
+    sections_.push_back({.name = textOf(names.subspan(section.sh_name)),
+                         .address = section.sh_addr,
+                         .link = section.sh_link});
     // Some processor-specific kinds, such as a cubin's shared memory, have a size but no contents.
     const bool stored = section.sh_type != SHT_NOBITS && section.sh_type < SHT_LOPROC;
     if (stored) sections_.back().contents = claim(section.sh_offset, section.sh_size);
   }
+}
+
+const ElfFile::Section* ElfFile::findSection(std::string_view name) const {
+  const auto found = std::ranges::find(sections_, name, &Section::name);
+  return found != sections_.end() ? &*found : nullptr;
+}
+
+std::string_view ElfFile::stringFor(const Section& section, uint64_t offset) const {
+  const size_t index = size_t{section.link} - 1;
+  if (index >= sections_.size() || offset >= sections_[index].contents.size()) {
+    throw Error("damaged ELF file: a name lies outside its string table");
+  }
+  return textOf(sections_[index].contents.subspan(offset));
+}
+
+std::vector<ElfFile::Symbol> ElfFile::symbols(std::string_view table) const {
+  const Section* section = findSection(table);
+  if (!section) return {};
+  const ByteReader entries(section->contents, "symbol table");
+  std::vector<Symbol> symbols;
+  for (uint64_t offset = sizeof(Elf64_Sym); offset < entries.size(); offset += sizeof(Elf64_Sym)) {
+    const auto entry = entries.read<Elf64_Sym>(offset);
+    symbols.push_back({.name = stringFor(*section, entry.st_name),
+                       .address = entry.st_value,
+                       .size = entry.st_size,
+                       .isDefined = entry.st_shndx != SHN_UNDEF,
+                       .isFunction = ELF64_ST_TYPE(entry.st_info) == STT_FUNC,
+                       .isLocal = ELF64_ST_BIND(entry.st_info) == STB_LOCAL});
+  }
+  return symbols;
+}
+
+std::vector<std::string_view> ElfFile::dynamicStrings(int64_t tag) const {
+  const Section* section = findSection(".dynamic");
+  if (!section) return {};
+  const ByteReader entries(section->contents, "dynamic section");
+  std::vector<std::string_view> values;
+  for (uint64_t offset = 0; offset < entries.size(); offset += sizeof(Elf64_Dyn)) {
+    if (const auto entry = entries.read<Elf64_Dyn>(offset); entry.d_tag == tag) {
+      values.push_back(stringFor(*section, entry.d_un.d_val));
+    }
+  }
+  return values;
 }
 
 }  // namespace hydrazine

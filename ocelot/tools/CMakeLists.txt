@@ -2,9 +2,17 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(ocelot-tool ${sources})
 set_target_properties(ocelot-tool PROPERTIES OUTPUT_NAME ocelot)
 target_link_libraries(ocelot-tool PRIVATE ocelot-core Boost::program_options)
-# It is of no use without the libraries that it puts under a program.
-add_dependencies(ocelot-tool libocelot ocelot-libcuda ocelot-libcudart)
+target_compile_definitions(ocelot-tool PRIVATE OCELOT_VERSION="${PROJECT_VERSION}")
 
-file(RELATIVE_PATH stand_ins ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${OCELOT_STAND_IN_FOLDER})
-target_compile_definitions(ocelot-tool PRIVATE
-  OCELOT_VERSION="${PROJECT_VERSION}" OCELOT_STAND_IN_FOLDER="${stand_ins}")
+# Every process under `ocelot run` loads this, so it links with nothing but libc.
+add_library(ocelot-preload MODULE preload/preload.cpp)
+target_include_directories(ocelot-preload PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(ocelot-preload PRIVATE -Wall -Wextra -fno-exceptions -fno-sanitize=all)
+# Without start files it does not call its own hook.
+target_link_options(ocelot-preload PRIVATE -nostartfiles -fno-sanitize=all LINKER:--as-needed,-z,now)
+target_link_libraries(ocelot-preload PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(ocelot-preload PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${OCELOT_STAND_IN_FOLDER})
+
+# The command is of no use without the libraries that it puts under a program.
+ocelot_targets_under(libraries ${PROJECT_SOURCE_DIR}/ocelot/cuda)
+add_dependencies(ocelot-tool ocelot-preload ${libraries})

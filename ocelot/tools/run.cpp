@@ -8,6 +8,7 @@
 
 #include "hydrazine/error.h"
 #include "hydrazine/log.h"
+#include "ocelot/loading/stand_ins.h"
 #include "ocelot/runtime/configuration.h"
 #include "ocelot/tools/verbs.h"
 
@@ -79,21 +80,16 @@ void prependTo(const char* variable, const std::string& entry) {
 }
 
 void exportStandIns() {
-  const fs::path folder =
-      (fs::read_symlink("/proc/self/exe").parent_path() / OCELOT_STAND_IN_FOLDER)
-          .lexically_normal();
+  const fs::path folder = loading::standInFolder();
   prependTo("LD_LIBRARY_PATH", folder.string() + ":" + folder.parent_path().string());
-  // A program's own RPATH comes before that variable, but not before a library already loaded.
-  for (const char* name : {"libcuda.so", "libcudart.so"}) {
-    if (!fs::exists(folder / name)) {
-      throw hydrazine::Error((folder / name).string() + " is missing; build Ocelot again");
-    }
-    // The list has no way to quote a space.
-    const fs::path library = fs::canonical(folder / name);
-    const bool plain = library.string().find(' ') == std::string::npos;
-    prependTo("LD_PRELOAD", plain ? library : library.filename());
+  const fs::path preload = folder / loading::kPreloadName;
+  if (!fs::exists(preload)) {
+    throw hydrazine::Error(preload.string() + " is missing; build Ocelot again");
   }
-  // AddressSanitizer would otherwise refuse to start behind them.
+  // The list has no way to quote a space.
+  const bool plain = preload.string().find(' ') == std::string::npos;
+  prependTo("LD_PRELOAD", plain ? preload : preload.filename());
+  // AddressSanitizer would otherwise refuse to start behind it.
   prependTo("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 

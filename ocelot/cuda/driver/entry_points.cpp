@@ -6,6 +6,7 @@
 #include <vector>
 #include "ocelot/cuda/driver/api.h"
 #include "ocelot/cuda/driver/symbols.h"
+#include "ocelot/loading/take_over.h"
 
 using namespace ocelot::cuda;
 using namespace ocelot::runtime;
@@ -116,16 +117,15 @@ CUresult cuGetProcAddress(const char* name, void** function, int version, cuuint
 /// The tables are undocumented, and only NVIDIA's own code asks for them.
 CUresult cuGetExportTable(const void** table, const CUuuid* /*id*/) {
   Dl_info caller{};
-  dladdr(__builtin_return_address(0), &caller);
+  const void* code = __builtin_return_address(0);
+  dladdr(code, &caller);
   return static_cast<CUresult>(guarded([&] {
     deref(table) = nullptr;
-    const std::string file = caller.dli_fname ? caller.dli_fname : "the program";
+    const std::string file = caller.dli_fname ? caller.dli_fname : "";
     // NVIDIA's compilers ask only for their cache, and work without it.
     require(file.find("libnvrtc") == file.npos && file.find("libnvJitLink") == file.npos,
             Status::NotSupported);
-    fail(Status::NotSupported,
-         file + " holds a copy of NVIDIA's CUDA runtime, which works only with NVIDIA's driver. " +
-             "Relink it with `nvcc -cudart shared` (CMake: -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared)");
+    fail(Status::NotSupported, ocelot::loading::whyNotTakenOver(code));
   }));
 }
 
