@@ -51,7 +51,7 @@ struct Form {
 /// quarters of a chunk of the row are there.
 class Sparsity {
  public:
-  Sparsity(const Product& product, const void* metadata, uint32_t selector)
+  Sparsity(const TileProduct& product, const void* metadata, uint32_t selector)
       : metadata_(metadata),
         bits_(ir::bitsOf(product.aType)),
         storedPerChunk_(bits_ == 32 ? 1 : std::max(2U, 16 / bits_)) {
@@ -86,7 +86,7 @@ class Sparsity {
 };
 
 template <typename Partner>
-void pairUp(Product& product, Partner partner) {
+void pairUp(TileProduct& product, Partner partner) {
   for (unsigned row = 0; row < product.rows; ++row) {
     for (unsigned i = 0; i < product.depth; ++i) {
       product.partners[row * product.depth + i] = partner(row, i);
@@ -95,7 +95,7 @@ void pairUp(Product& product, Partner partner) {
 }
 
 /// `extra` is the operands after C.
-void findPartners(Product& product, Kind kind, Operands extra, LaneMask mask) {
+void findPartners(TileProduct& product, Kind kind, Operands extra, LaneMask mask) {
   const unsigned columns = product.columns;
   if (kind == Kind::Sparse) {
     const auto selector = readLane<uint32_t>(extra[1], std::countr_zero(mask));
@@ -108,7 +108,7 @@ void findPartners(Product& product, Kind kind, Operands extra, LaneMask mask) {
   }
 }
 
-void compute(Product& product, Form form) {
+void compute(TileProduct& product, Form form) {
   if (form.a == Type::B1) {
     multiplyBits(product, form.exclusive);
   } else if (form.d == Type::S32) {
@@ -127,7 +127,7 @@ void multiply(Operands operands, LaneMask mask, uint64_t detail) {
   if (mask == 0) return;
   const auto form = unpackDetail<Form>(detail);
   const auto [d, a, b, c] = form.fragments();
-  Product product;
+  TileProduct product;
   product.rows = c.rows();
   product.columns = c.columns();
   product.depth = a.columns();

@@ -10,7 +10,7 @@
 namespace ocelot::semantics {
 
 /// `c` (rows by columns) += `a` (rows by depth) * `b`.
-struct Product {
+struct TileProduct {
   unsigned rows = 0;
   unsigned columns = 0;
   unsigned depth = 0;
@@ -29,15 +29,16 @@ struct Product {
 };
 
 /// For 8-bit and 4-bit factors.
-void multiplyIntegers(Product& product, bool saturate);
+void multiplyIntegers(TileProduct& product, bool saturate);
 /// Counts the bits of `a & b`, or of `a ^ b`.
-void multiplyBits(Product& product, bool exclusive);
+void multiplyBits(TileProduct& product, bool exclusive);
 /// A chain of fused multiply-adds in f64.
-void multiplyDoubles(Product& product, Rounding rounding);
-/// A chain of fused multiply-adds in f32, for the `.f16` shape that tensor cores no longer have.
-void multiplyWithoutTensorCore(Product& product);
+void multiplyDoubles(TileProduct& product, Rounding rounding);
+/// Sums the products in f32 and then adds `c`, for the `.f16` shape that tensor cores no longer
+/// have.
+void multiplyWithoutTensorCore(TileProduct& product);
 /// For f16, bf16, tf32 and 8-bit floating-point factors, rounded as an H100's tensor core rounds.
 /// It adds `termsAtOnce` products, at most 16, to the accumulator in one step.
-void multiplyOnTensorCore(Product& product, unsigned termsAtOnce);
+void multiplyOnTensorCore(TileProduct& product, unsigned termsAtOnce);
 
 }  // namespace ocelot::semantics

@@ -89,7 +89,7 @@ struct Terms {
 
 class TensorCore {
  public:
-  explicit TensorCore(const Product& product)
+  explicit TensorCore(const TileProduct& product)
       : partners_(product.partners),
         a_(product.a, product.rows * product.depth, product.aType),
         b_(product.b, product.bSize, product.bType),
@@ -163,7 +163,7 @@ class TensorCore {
     return sum;
   }
 
-  const decltype(Product::partners)& partners_;
+  const decltype(TileProduct::partners)& partners_;
   Factor a_;
   Factor b_;
   bool inHalves_;
@@ -191,7 +191,7 @@ void addRowOfBytes(const TensorCore& core, unsigned first, unsigned depth, unsig
 
 }  // namespace
 
-void multiplyOnTensorCore(Product& product, unsigned termsAtOnce) {
+void multiplyOnTensorCore(TileProduct& product, unsigned termsAtOnce) {
   const TensorCore core(product);
   const bool ofBytes = ir::bitsOf(product.aType) == 8;
   for (unsigned row = 0; row < product.rows; ++row) {

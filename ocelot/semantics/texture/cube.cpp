@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "ocelot/semantics/texture/texture.h"
 
@@ -47,10 +48,18 @@ Vector onFace(unsigned face, const Vector& direction) {
 }
 
 Vector gradientOnFace(unsigned face, const Vector& direction, const Vector& gradient) {
-  const auto [s, t, out] = inAxesOf(face, direction);
-  const auto [ds, dt, dOut] = inAxesOf(face, gradient);
-  const float scale = 0.5F / out;
-  return {(ds - s / out * dOut) * scale, (dt - t / out * dOut) * scale, 0};
+  Vector moved;
+  std::ranges::transform(direction, gradient, moved.begin(), std::plus{});
+  const auto [s, t, out] = inAxesOf(face, moved);
+  const float major = std::max({std::fabs(s), std::fabs(t), std::fabs(out)});
+  // From -1 to 1 on the face, and on from there over its neighbours, folded flat.
+  Vector to = {s / major, t / major, 0};
+  if (out != major) {
+    float& crossed = to[std::fabs(s) > std::fabs(t) ? 0 : 1];
+    crossed = std::copysign(2 - out / major, crossed);
+  }
+  const Vector from = onFace(face, direction);
+  return {(to[0] + 1) / 2 - from[0], (to[1] + 1) / 2 - from[1], 0};
 }
 
 FaceTexel acrossEdge(FaceTexel texel, int size) {

@@ -13,7 +13,7 @@ unsigned faceOf(const Vector& direction);
 /// The normalised coordinates at which a direction meets its face.
 Vector onFace(unsigned face, const Vector& direction);
 
-/// How those coordinates change as the direction changes by `gradient`.
+/// How far that point moves over the cube when `gradient` is added to the direction.
 Vector gradientOnFace(unsigned face, const Vector& direction, const Vector& gradient);
 
 struct FaceTexel {

@@ -28,20 +28,26 @@ double unitOf(double value, int bits, Precision precision) {
   return fromBits<double>(static_cast<uint64_t>(biased - bits) << kShift);
 }
 
-template <typename Value>
-float blendFloats(std::span<const Quad> quads, Precision precision, Value value) {
+struct Term {
+  float value;
+  /// Has the exponent by which the term is aligned.
+  float scale;
+};
+
+template <typename TermOf>
+float blendFloats(std::span<const Quad> quads, Precision precision, TermOf termOf) {
   double sum = -0.0;
   for (const Quad& quad : quads) {
-    std::array<double, 4> values = {};
-    double greatest = 0;
-    for (size_t i = 0; i < values.size(); ++i) {
-      if (quad.weights[i] != 0) values[i] = flushed(value(quad.texels[i]));
-      greatest = std::max(greatest, std::fabs(values[i]));
+    std::array<Term, 4> terms = {};
+    float greatest = 0;
+    for (size_t i = 0; i < terms.size(); ++i) {
+      if (quad.weights[i] != 0) terms[i] = termOf(quad.texels[i]);
+      greatest = std::max(greatest, terms[i].scale);
     }
     const double unit = unitOf(greatest, precision.alignedBits, precision);
-    for (size_t i = 0; i < values.size(); ++i) {
+    for (size_t i = 0; i < terms.size(); ++i) {
       if (quad.weights[i] == 0) continue;
-      sum += std::trunc(values[i] / unit) * unit * quad.weights[i] / kWhole;
+      sum += std::trunc(terms[i].value / unit) * unit * quad.weights[i] / kWhole;
     }
   }
   // Ties round away from zero.
@@ -69,12 +75,16 @@ float blendIntegers(std::span<const Quad> quads, TexelFormat format, unsigned ch
 
 float blendChannel(const Texture& texture, std::span<const Quad> quads, unsigned channel) {
   if (isSrgb(texture, channel)) {
-    return blendFloats(quads, kOfSrgb,
-                       [channel](const Texel& texel) { return linearFromSrgb(texel[channel]); });
+    return blendFloats(quads, kOfSrgb, [channel](const Texel& texel) {
+      return Term{linearFromSrgb(texel[channel]), srgbScale(texel[channel])};
+    });
   }
   if (texture.format.normalized) return blendIntegers(quads, texture.format, channel);
   return blendFloats(quads, texture.format.channelBytes == 2 ? kOfHalves : kOfFloats,
-                     [channel](const Texel& texel) { return fromBits<float>(texel[channel]); });
+                     [channel](const Texel& texel) {
+                       const float value = flushed(fromBits<float>(texel[channel]));
+                       return Term{value, std::fabs(value)};
+                     });
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 
+#include "ocelot/semantics/numerics.h"
 #include "ocelot/semantics/texture/filter.h"
 
 namespace ocelot::semantics {
@@ -14,6 +15,12 @@ constexpr float kFarthestLevel = 256;
 int toFixed(float level) {
   if (std::isnan(level)) return 0;
   return static_cast<int>(std::clamp(level, -kFarthestLevel, kFarthestLevel) * kWhole);
+}
+
+/// Cuts a number to `bits` bits after the first.
+float shortened(float value, unsigned bits) {
+  const unsigned dropped = Format<float>::kFractionBits - bits;
+  return fromBits<float>(toBits(value) >> dropped << dropped);
 }
 
 /// The hardware's estimate of a length, which needs no square root.
@@ -36,8 +43,8 @@ float footprintOf(const Texture& texture, const Fetch& fetch) {
   Vector sum;
   Vector difference;
   for (size_t axis = 0; axis < size.size(); ++axis) {
-    dx[axis] *= static_cast<float>(size[axis]);
-    dy[axis] *= static_cast<float>(size[axis]);
+    dx[axis] = shortened(dx[axis] * static_cast<float>(size[axis]), 9);
+    dy[axis] = shortened(dy[axis] * static_cast<float>(size[axis]), 9);
     sum[axis] = dx[axis] + dy[axis];
     difference[axis] = dx[axis] - dy[axis];
   }
@@ -45,14 +52,13 @@ float footprintOf(const Texture& texture, const Fetch& fetch) {
   return std::max({lengthOf(dx), lengthOf(dy), diagonal});
 }
 
-/// The logarithm is that of the middle of one of 256 steps between two powers of two.
+/// The hardware looks up eight bits of the fraction. This formula gives its table.
 int logarithmOf(float value) {
   if (value == 0 || std::isinf(value)) return toFixed(std::log2(value));
   int exponent = 0;
   const float step = std::floor(std::frexp(value, &exponent) * 2 * kWhole);
-  const double fraction = std::log2((step + 0.5) / kWhole);
-  return (exponent - 1) * kWhole +
-         (step == kWhole ? 0 : static_cast<int>(std::lround(fraction * kWhole)));
+  const auto fraction = static_cast<int>(std::log2((step + 0.5) / kWhole) * kWhole + 15.0 / 32);
+  return (exponent - 1) * kWhole + (step == kWhole ? 0 : std::min(fraction, kWhole - 1));
 }
 
 }  // namespace

@@ -55,7 +55,10 @@ class Position {
   int64_t nearest() const { return halfSteps_ >> (kFractionBits + 1); }
   /// The last texel whose centre is not beyond the rounded position, and the distance from there.
   int64_t first() const { return fromCentre() >> kFractionBits; }
-  int fraction() const { return static_cast<int>(fromCentre() & (kWhole - 1)); }
+  int fraction() const {
+    const bool clamped = mode_ == AddressMode::Clamp && (first() < 0 || first() >= size_ - 1);
+    return clamped ? 0 : static_cast<int>(fromCentre() & (kWhole - 1));
+  }
 
   bool inside(int64_t index) const { return index >= 0 && index < size_; }
   int64_t addressed(int64_t index) const {
@@ -118,9 +121,11 @@ class Footprint {
 
   Position position(size_t axis, uint32_t size) const {
     const Sampler& sampler = texture_.sampler;
-    const bool clamps = isCube() && (sampler.seamless || !sampler.normalizedCoordinates);
-    return {coordinates_[axis], fetch_.offset[axis], size,
-            clamps ? AddressMode::Clamp : sampler.addressModes[axis],
+    AddressMode mode = sampler.addressModes[axis];
+    if (isCube() && !sampler.normalizedCoordinates) mode = AddressMode::Clamp;
+    // Unlike clamping, mirroring leaves their weights to the texels beyond the edge.
+    if (isSeamless()) mode = AddressMode::Mirror;
+    return {coordinates_[axis], fetch_.offset[axis], size, mode,
             isCube() || sampler.normalizedCoordinates};
   }
 
@@ -149,7 +154,7 @@ class Footprint {
   void closeCorner(std::array<int, 4>& weights) const {
     for (unsigned index = 0; index < weights.size(); ++index) {
       if (x_.inside(x_.first() + index % 2) || y_.inside(y_.first() + index / 2)) continue;
-      const int third = weights[index] / 3;
+      const int third = (weights[index] + 1) / 3;
       weights[index ^ 1] += third;
       weights[index ^ 2] += third;
       weights[index ^ 3] += weights[index] - 2 * third;
@@ -202,14 +207,18 @@ Texel sample(const Texture& texture, const Fetch& fetch, TexelMemory& memory) {
 Texel sample(const Texture& texture, const IndexedFetch& fetch, TexelMemory& memory) {
   const Geometry geometry = fetch.geometry;
   if (!canAddress(geometry, texture.geometry) || fetch.level >= texture.levels.size()) return {};
-  const Image& image = texture.levels[fetch.level];
+  const Image& base = texture.levels.front();
   const auto [x, y, z] = fetch.coordinates;
   const int64_t slice = geometry == Geometry::Volume ? z : fetch.layer;
   const auto within = [](int64_t index, uint32_t size) { return index >= 0 && index < size; };
-  if (!within(x, image.width) || !within(y, image.height) || !within(slice, image.slices)) {
+  if (!within(x, base.width) || !within(y, base.height) || !within(slice, base.slices)) {
     return {};
   }
-  return unfiltered(texture, load(texture, image, x, y, slice, memory));
+  // What lies inside the first level is clamped to the others.
+  const Image& image = texture.levels[fetch.level];
+  const auto clamped = [](int64_t index, int64_t size) { return std::min(index, size - 1); };
+  return unfiltered(texture, load(texture, image, clamped(x, image.width), clamped(y, image.height),
+                                  clamped(slice, image.slices), memory));
 }
 
 Texel gather(const Texture& texture, const Fetch& fetch, unsigned channel, TexelMemory& memory) {

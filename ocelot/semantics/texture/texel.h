@@ -23,7 +23,9 @@ Texel borderTexel(const Texture& texture);
 
 /// Whether a channel goes through the sRGB curve.
 bool isSrgb(const Texture& texture, unsigned channel);
-float linearFromSrgb(uint8_t value);
+float linearFromSrgb(uint8_t code);
+/// A number with the exponent that the filter sees for a code.
+float srgbScale(uint8_t code);
 
 /// What a fetch returns for one loaded channel that is not filtered.
 uint32_t unfilteredChannel(const Texture& texture, unsigned channel, uint32_t value);

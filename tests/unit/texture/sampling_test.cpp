@@ -179,7 +179,7 @@ TEST(Sampling, LevelOfDetail) {
   EXPECT_EQ(explicitly(7), 4 * 256);
   EXPECT_EQ(levelOfDetail(plane.texture, {.levelChoice = LevelChoice::FromGradients,
                                           .gradients = {{{0.25F, 0}, {0, 0.125F}}}}),
-            2 * 256 + 1);
+            2 * 256);
   plane.texture.sampler.levelBias = -0.3F;
   EXPECT_EQ(explicitly(1), 180);
 }

@@ -1,4 +1,5 @@
-// Pins what the runtime accepts for arrays, texture objects and surface objects, and copies that run over several rows.
+// Pins what the runtime accepts for arrays, texture objects and surface objects, and copies that
+// run over several rows.
 // nvcc: -arch=sm_80 -std=c++17 -Wno-deprecated-declarations
 #include <cuda_runtime.h>
 
@@ -6,7 +7,8 @@
 
 #define SHOW(...) std::printf("%s -> %s\n", #__VA_ARGS__, cudaGetErrorName(__VA_ARGS__))
 
-static const cudaChannelFormatDesc floats = cudaCreateChannelDesc<float>(), bytes = cudaCreateChannelDesc<unsigned char>();
+static const cudaChannelFormatDesc floats = cudaCreateChannelDesc<float>(),
+                                   bytes = cudaCreateChannelDesc<unsigned char>();
 
 static cudaResourceDesc resourceOf(cudaArray_t array) {
   cudaResourceDesc resource = {cudaResourceTypeArray};
@@ -58,7 +60,8 @@ static void objects() {
   cudaArray_t integerArray, floatArray;
   SHOW(cudaMallocArray(&integerArray, &bytes, 8, 4));
   SHOW(cudaMallocArray(&floatArray, &floats, 8, 4));
-  cudaResourceDesc ofBytes = resourceOf(integerArray), ofFloats = resourceOf(floatArray), ofNothing = resourceOf(nullptr);
+  cudaResourceDesc ofBytes = resourceOf(integerArray), ofFloats = resourceOf(floatArray),
+                   ofNothing = resourceOf(nullptr);
   cudaTextureDesc point = {}, linear = {}, normalized = {}, readBack;
   linear.filterMode = cudaFilterModeLinear;
   normalized.readMode = cudaReadModeNormalizedFloat;

@@ -3,7 +3,8 @@
 #include "texture.h"
 
 __global__ void store(cudaSurfaceObject_t surface, uint4 v) {
-  asm volatile("sust.p.2d.v4.b32.trap [%0, {1, 0}], {%1, %2, %3, %4};" ::"l"(surface), "r"(v.x), "r"(v.y), "r"(v.z), "r"(v.w));
+  asm volatile("sust.p.2d.v4.b32.trap [%0, {1, 0}], {%1, %2, %3, %4};" ::"l"(surface), "r"(v.x),
+               "r"(v.y), "r"(v.z), "r"(v.w));
 }
 
 __global__ void reduce(cudaSurfaceObject_t surface) {
@@ -22,7 +23,8 @@ __device__ int2 size_of(cudaSurfaceObject_t surface) {
 }
 
 template <class T>
-void formatted(const char* label, uint4 value, cudaChannelFormatDesc format = cudaCreateChannelDesc<T>()) {
+void formatted(const char* label, uint4 value,
+               cudaChannelFormatDesc format = cudaCreateChannelDesc<T>()) {
   cudaArray_t array;
   CHECK(cudaMallocArray(&array, &format, 2, 1, cudaArraySurfaceLoadStore));
   upload(array, std::vector<T>(2));
@@ -31,20 +33,30 @@ void formatted(const char* label, uint4 value, cudaChannelFormatDesc format = cu
 }
 
 int main() {
-  const uint4 integers = {300, unsigned(-5), unsigned(-300), 7}, floats = {0x3e99999a, 0xbf7fffff, 0x47c35000, 0x3f801800};
+  const uint4 integers = {300, unsigned(-5), unsigned(-300), 7},
+              floats = {0x3e99999a, 0xbf7fffff, 0x47c35000, 0x3f801800};
   formatted<uchar4>("uchar4", integers);
   formatted<char4>("char4", integers);
   formatted<short2>("short2", integers);
   formatted<float2>("float2", floats);
   formatted<ushort4>("half4", floats, {16, 16, 16, 16, cudaChannelFormatKindFloat});
 
-  cudaArray_t array = make_array(generate(10, [](unsigned i) { return 0x04030201u + 0x04040404u * i; }), {5, 2, 0}, cudaArraySurfaceLoadStore);
+  cudaArray_t array =
+      make_array(generate(10, [](unsigned i) { return 0x04030201u + 0x04040404u * i; }), {5, 2, 0},
+                 cudaArraySurfaceLoadStore);
   auto surface = make_surface(array);
-  report("size", sample<int, int2>(std::vector<int>{0}, [=] __device__(int) { return size_of(surface); }));
+  report("size",
+         sample<int, int2>(std::vector<int>{0}, [=] __device__(int) { return size_of(surface); }));
   const std::vector<int> bytes = {-3, 5, 19, 40}, pairs = {-8, 8, 16, 40};
-  report("bytes, clamped", sample<int>(bytes, [=] __device__(int x) { return int(surf2Dread<unsigned char>(surface, x, 1, cudaBoundaryModeClamp)); }));
-  report_bits("pairs, clamped", sample<unsigned, uint2>(pairs, [=] __device__(int x) { return surf2Dread<uint2>(surface, x, 0, cudaBoundaryModeClamp); }));
-  report_bits("pairs, zero outside", sample<unsigned, uint2>(pairs, [=] __device__(int x) { return surf2Dread<uint2>(surface, x, 0, cudaBoundaryModeZero); }));
+  report("bytes, clamped", sample<int>(bytes, [=] __device__(int x) {
+           return int(surf2Dread<unsigned char>(surface, x, 1, cudaBoundaryModeClamp));
+         }));
+  report_bits("pairs, clamped", sample<unsigned, uint2>(pairs, [=] __device__(int x) {
+                return surf2Dread<uint2>(surface, x, 0, cudaBoundaryModeClamp);
+              }));
+  report_bits("pairs, zero outside", sample<unsigned, uint2>(pairs, [=] __device__(int x) {
+                return surf2Dread<uint2>(surface, x, 0, cudaBoundaryModeZero);
+              }));
   reduce<<<8, 64>>>(surface);
   report_bits("reduced", download<unsigned>(array));
 }
