@@ -64,7 +64,9 @@ ocelot_variant(debug_build FLAGS -G
 ocelot_variant(line_info FLAGS -lineinfo PROGRAMS goto_and_switch groups_tiles virtual_calls)
 ocelot_variant(fast_math FLAGS --use_fast_math PROGRAMS atomic_scopes small_floats wmma_gemm)
 ocelot_variant(linked NO_LAUNCHER FLAGS "-cudart=none -locelot"
-  PROGRAMS block_shapes module_variables separate_compilation)
+  PROGRAMS block_shapes module_variables printf_formats)
+# With -cudart=none, nvcc leaves out the device link that -rdc needs.
+ocelot_variant(linked NO_LAUNCHER FLAGS -locelot PROGRAMS separate_compilation)
 
 # Instruction forms. Compiling all 5,538 takes the JIT minutes, so by default it gets a sample.
 file(GLOB families CONFIGURE_DEPENDS instructions/data/*.jsonl.xz)
