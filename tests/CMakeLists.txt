@@ -34,6 +34,8 @@ function(ocelot_test name)
     add_test(NAME ${name} COMMAND ${ARG_COMMAND})
     set_tests_properties(${name} PROPERTIES TIMEOUT 900 ${ARG_PROPERTIES})
   endif()
+  # Tests share compiled kernels with each other, and not with the user.
+  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT OCELOT_JIT_CACHE=${PROJECT_BINARY_DIR}/tests/jit-cache)
 endfunction()
 
 # Reports a test as skipped, and why.
@@ -55,3 +57,8 @@ foreach(device IN LISTS devices)
   ocelot_test(examples.matrix_product.${device} COMMAND ${run}/examples/matrix_product 100)
   ocelot_test(bench.${device} COMMAND ${run}/bench/bench-cuda --check 0.01)
 endforeach()
+
+if(OCELOT_JIT)
+  ocelot_test(jit.cache COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/jit/check_cache
+                                ${ocelot} ${PROJECT_BINARY_DIR}/examples/matrix_product 32)
+endif()

@@ -120,6 +120,13 @@ bool parseOptimisation(std::string_view text) {
                          "none or full");
 }
 
+cpu::SimdLevel parseSimdLevel(std::string_view text) {
+  using enum cpu::SimdLevel;
+  return parseName<cpu::SimdLevel>(
+      text, {{"native", Native}, {"sse4", Sse4}, {"avx2", Avx2}, {"avx512", Avx512}},
+      "native, sse4, avx2 or avx512");
+}
+
 using Text = std::string_view;
 
 constexpr Setting kSettings[] = {
@@ -141,6 +148,16 @@ constexpr Setting kSettings[] = {
     {"executive.hostPointers", "host-pointers", "BOOL",
      "let kernels use any host memory (default: false)",
      [](Configuration& c, Text text) { c.hostPointers = parseSwitch(text); }},
+    {"jit.cache", "jit-cache", "DIR",
+     "where compiled kernels are kept between runs, or none (default: ~/.cache/ocelot)",
+     [](Configuration& c, Text text) {
+       c.jitCacheFolder = hydrazine::lowerCase(text) == "none" ? "" : text;
+     }},
+    {"jit.cacheSize", "jit-cache-size", "SIZE", "how much is kept there (default: 1G)",
+     [](Configuration& c, Text text) { c.jitCacheBytes = parseBytes(text); }},
+    {"jit.simd", "simd", "LEVEL",
+     "the vector instructions to use: native (the default), sse4, avx2 or avx512",
+     [](Configuration& c, Text text) { c.simd = parseSimdLevel(text); }},
     {"jit.dump", "jit-dump", "DIR",
      "write the LLVM IR and object code of each kernel to this folder",
      [](Configuration& c, Text text) { c.jitDumpFolder = text; }},

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "ocelot/devices/cpu/settings.h"
+
 namespace ocelot::runtime {
 
 enum class DeviceKind : uint8_t { Cpu, Emulator };
@@ -28,6 +30,10 @@ struct Configuration {
   bool optimise = true;
   bool asynchronousLaunches = true;
   std::string jitDumpFolder;
+  /// Empty for no cache.
+  std::optional<std::string> jitCacheFolder;
+  std::optional<uint64_t> jitCacheBytes;
+  cpu::SimdLevel simd = cpu::SimdLevel::Native;
 };
 
 /// A row of the schema.

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <atomic>
+#include <cstdlib>
 #include <filesystem>
 #include <mutex>
 
@@ -69,6 +70,26 @@ class DeferredJit final : public Engine {
   std::atomic<Engine*> jit_ = nullptr;
 };
 
+/// By the XDG convention. Empty if the user has no home.
+std::string defaultCacheFolder() {
+  for (const auto& [variable, below] :
+       {std::pair("XDG_CACHE_HOME", "/ocelot"), {"HOME", "/.cache/ocelot"}}) {
+    const char* folder = std::getenv(variable);
+    if (folder && *folder == '/') return std::string(folder) + below;
+  }
+  return {};
+}
+
+cpu::Settings jitSettings(const Configuration& configuration) {
+  cpu::Settings settings{.hostPointers = configuration.hostPointers,
+                         .optimise = configuration.optimise,
+                         .dumpFolder = configuration.jitDumpFolder,
+                         .cacheFolder = configuration.jitCacheFolder.value_or(defaultCacheFolder()),
+                         .simd = configuration.simd};
+  settings.cacheBytes = configuration.jitCacheBytes.value_or(settings.cacheBytes);
+  return settings;
+}
+
 }  // namespace
 
 std::shared_ptr<Engine> createEngine(DeviceKind kind, const Configuration& configuration) {
@@ -76,10 +97,7 @@ std::shared_ptr<Engine> createEngine(DeviceKind kind, const Configuration& confi
   if (kind == DeviceKind::Emulator) {
     return emulator;
   }
-  return std::make_shared<DeferredJit>(cpu::Settings{.hostPointers = configuration.hostPointers,
-                                                     .optimise = configuration.optimise,
-                                                     .dumpFolder = configuration.jitDumpFolder},
-                                       std::move(emulator));
+  return std::make_shared<DeferredJit>(jitSettings(configuration), std::move(emulator));
 }
 
 }  // namespace ocelot::runtime

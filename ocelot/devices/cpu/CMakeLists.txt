@@ -7,7 +7,7 @@ target_include_directories(ocelot-cpu SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_compile_options(ocelot-cpu PRIVATE -O1 -fvisibility-inlines-hidden)
 
 # LLVM is linked in and hidden, because hosts such as Python bring another version of it.
-llvm_map_components_to_libnames(llvm_libraries orcjit passes nativecodegen)
+llvm_map_components_to_libnames(llvm_libraries orcjit passes bitwriter nativecodegen)
 target_link_libraries(ocelot-cpu PRIVATE ocelot-core ${llvm_libraries})
 target_link_options(ocelot-cpu PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map

@@ -1,5 +1,7 @@
 #include "ocelot/devices/cpu/compiler.h"
 
+#include <fmt/core.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/ExecutionEngine/Orc/CompileUtils.h>
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
 #include <llvm/IR/Verifier.h>
@@ -11,6 +13,7 @@
 
 #include "hydrazine/log.h"
 #include "ocelot/devices/cpu/codegen/regions.h"
+#include "ocelot/devices/cpu/object_cache.h"
 #include "ocelot/devices/cpu/optimiser.h"
 #include "ocelot/executive/fault.h"
 #include "ocelot/ir/printer.h"
@@ -36,10 +39,22 @@ T checked(llvm::Expected<T> result) {
   return std::move(*result);
 }
 
+void limitTo(SimdLevel level, orc::JITTargetMachineBuilder& host) {
+  const auto [processor, needs] = level == SimdLevel::Sse4   ? std::pair("x86-64-v2", "+sse4.2")
+                                  : level == SimdLevel::Avx2 ? std::pair("x86-64-v3", "+avx2")
+                                                             : std::pair("x86-64-v4", "+avx512vl");
+  if (!llvm::is_contained(host.getFeatures().getFeatures(), needs)) {
+    throwCompilerFault(std::string("the setting jit.simd asks for ") + (needs + 1) +
+                       ", which this processor lacks");
+  }
+  host.setCPU(processor).setFeatures("");
+}
+
 orc::JITTargetMachineBuilder describeHost(const Settings& settings) {
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
   orc::JITTargetMachineBuilder host = checked(orc::JITTargetMachineBuilder::detectHost());
+  if (settings.simd != SimdLevel::Native) limitTo(settings.simd, host);
   // Without fast-gather, LLVM expands a gather into a branch for each lane, and slowly.
   host.addFeatures({"+fast-gather", "-prefer-256-bit"});
   host.setCodeGenOptLevel(settings.optimise ? llvm::CodeGenOptLevel::Less
@@ -75,14 +90,20 @@ class Dump {
     stem_ = folder + "/" + std::to_string(number) + "-" + function.take_front(kLongestName).str();
   }
 
+  bool isEnabled() const { return !stem_.empty(); }
+
   template <typename Content>
   void write(const char* extension, const Content& content) const {
     if (stem_.empty()) return;
-    llvm::Error error = llvm::writeToOutput(stem_ + extension, [&](llvm::raw_ostream& stream) {
+    std::error_code error;
+    llvm::raw_fd_ostream stream(stem_ + extension, error);
+    if (!error) {
       stream << content;
-      return llvm::Error::success();
-    });
-    if (error) hydrazine::logWarning(llvm::toString(std::move(error)));
+      stream.close();
+      error = stream.error();
+      stream.clear_error();
+    }
+    if (error) hydrazine::logWarning("cannot write " + stem_ + extension + ": " + error.message());
   }
 
  private:
@@ -91,36 +112,52 @@ class Dump {
   std::string stem_;
 };
 
-/// Unloads an object when it goes, and keeps the JIT until then.
-class LoadedObject {
- public:
-  LoadedObject(std::shared_ptr<void> jit, orc::ResourceTrackerSP tracker)
-      : jit_(std::move(jit)), tracker_(std::move(tracker)) {}
-  ~LoadedObject() { llvm::consumeError(tracker_->remove()); }
-
- private:
-  std::shared_ptr<void> jit_;
-  orc::ResourceTrackerSP tracker_;
-};
+/// The array of a function's regions. Each object has its own name space.
+constexpr const char* kTableSymbol = "ocelot.regions";
 
 }  // namespace
 
 struct Compiler::State {
+  State(const Settings& chosen, orc::JITTargetMachineBuilder host)
+      : settings(chosen),
+        cache(chosen.cacheFolder, chosen.cacheBytes),
+        machine(checked(host.createTargetMachine())),
+        jit(checked(orc::LLJITBuilder()
+                        .setJITTargetMachineBuilder(std::move(host))
+                        .setPlatformSetUp(orc::setUpInactivePlatform)
+                        .create())) {}
+
+  /// What object code depends on besides the IR.
+  std::string describe() const {
+    return fmt::format("LLVM {}, pipeline {} {}, {} {}", LLVM_VERSION_STRING, kPipelineVersion,
+                       settings.optimise, machine->getTargetCPU().str(),
+                       machine->getTargetFeatureString().str());
+  }
+
+  std::unique_ptr<llvm::MemoryBuffer> makeObject(llvm::Module& module, const Dump& dump) const {
+    const bool usesCache = cache.isEnabled() && !dump.isEnabled();
+    const std::string key = usesCache ? ObjectCache::keyFor(module, describe()) : "";
+    if (auto known = usesCache ? cache.find(key) : nullptr) return known;
+
+    verify(module);
+    if (settings.optimise) optimise(module, *machine);
+    dump.write(".ll", module);
+    std::unique_ptr<llvm::MemoryBuffer> object = checked(orc::SimpleCompiler(*machine)(module));
+    dump.write(".o", object->getBuffer());
+    if (usesCache) cache.add(key, *object);
+    return object;
+  }
+
   Settings settings;
-  std::mutex mutex;
+  ObjectCache cache;
   std::unique_ptr<llvm::TargetMachine> machine;
   std::unique_ptr<orc::LLJIT> jit;
+  std::mutex mutex;
   uint64_t functionCount = 0;
 };
 
-Compiler::Compiler(const Settings& settings) : state_(std::make_shared<State>()) {
-  orc::JITTargetMachineBuilder host = describeHost(settings);
-  state_->settings = settings;
-  state_->machine = checked(host.createTargetMachine());
-  state_->jit = checked(orc::LLJITBuilder()
-                            .setJITTargetMachineBuilder(std::move(host))
-                            .setPlatformSetUp(orc::setUpInactivePlatform)
-                            .create());
+Compiler::Compiler(const Settings& settings)
+    : state_(std::make_shared<State>(settings, describeHost(settings))) {
   orc::LLJIT& jit = *state_->jit;
   const auto define = [&](const char* name, Callout function) {
     const orc::ExecutorSymbolDef symbol(orc::ExecutorAddr::fromPtr(function),
@@ -136,30 +173,28 @@ Compiler::~Compiler() = default;
 
 MachineCode Compiler::compile(const Plan& plan) {
   const std::lock_guard lock(state_->mutex);
-  llvm::TargetMachine& machine = *state_->machine;
-  const std::string& dumpFolder = state_->settings.dumpFolder;
-  llvm::LLVMContext context;
-  context.setDiscardValueNames(dumpFolder.empty());
-  llvm::Module module(plan.function.name, context);
-  module.setTargetTriple(machine.getTargetTriple().str());
-  module.setDataLayout(machine.createDataLayout());
+  const uint64_t number = ++state_->functionCount;
+  const Dump dump(state_->settings.dumpFolder, number, plan.function.name);
+  if (dump.isEnabled()) dump.write(".ptx", ir::print(plan.kernel.module(), plan.function));
 
+  llvm::LLVMContext context;
+  context.setDiscardValueNames(!dump.isEnabled());
+  llvm::Module module("ocelot", context);
+  module.setTargetTriple(state_->machine->getTargetTriple().str());
+  module.setDataLayout(state_->machine->createDataLayout());
   MachineCode code;
-  const std::string table = "ocelot.regions." + std::to_string(state_->functionCount++);
-  const Dump dump(dumpFolder, state_->functionCount, plan.function.name);
-  if (!dumpFolder.empty()) dump.write(".ptx", ir::print(plan.kernel.module(), plan.function));
-  code.sites = emitRegions(plan, featuresOf(machine), module, table);
-  verify(module);
-  if (state_->settings.optimise) optimise(module, machine);
-  dump.write(".ll", module);
-  std::unique_ptr<llvm::MemoryBuffer> object = checked(orc::SimpleCompiler(machine)(module));
-  dump.write(".o", object->getBuffer());
+  code.sites = emitRegions(plan, featuresOf(*state_->machine), module, kTableSymbol);
+  std::unique_ptr<llvm::MemoryBuffer> object = state_->makeObject(module, dump);
 
   orc::LLJIT& jit = *state_->jit;
-  const orc::ResourceTrackerSP tracker = jit.getMainJITDylib().createResourceTracker();
-  code.owner = std::make_shared<LoadedObject>(state_, tracker);
-  check(jit.addObjectFile(tracker, std::move(object)));
-  code.regions = checked(jit.lookup(table)).toPtr<const Region*>();
+  llvm::Expected<orc::JITDylib&> library = jit.createJITDylib(std::to_string(number));
+  check(library.takeError());
+  code.owner = std::shared_ptr<orc::JITDylib>(&*library, [state = state_](orc::JITDylib* unused) {
+    llvm::consumeError(state->jit->getExecutionSession().removeJITDylib(*unused));
+  });
+  library->addToLinkOrder(jit.getMainJITDylib());
+  check(jit.addObjectFile(*library, std::move(object)));
+  code.regions = checked(jit.lookup(*library, kTableSymbol)).toPtr<const Region*>();
   return code;
 }
 

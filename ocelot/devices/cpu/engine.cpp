@@ -57,7 +57,7 @@ class Variants {
   std::shared_ptr<CompiledKernel> prepare(Compiler& compiler, const executive::Launch& launch,
                                           GlobalMemory memory) {
     const std::lock_guard lock(mutex_);
-    if (!chooser_) chooser_.emplace(*launch.kernel);
+    if (!chooser_) chooser_.emplace(launch);
     Variant variant = chooser_->choose(launch, memory, true);
     if (!find(variant) && compiled_.size() >= kMostShapes)
       variant = chooser_->choose(launch, memory, false);

@@ -164,7 +164,8 @@ class Locator {
     return {place, b_.getTrue()};
   }
 
-  /// An index that counts up the lanes gives an affine address, unless it wraps on the way.
+  /// An index that counts up the lanes gives an affine address, unless it wraps on the way. The
+  /// displacement is left out of the test, so that neighbouring accesses share it.
   Located steppedGlobal(const Lanes& address) {
     const Shape& shape = address.shape;
     const int64_t stride = shape.stride * shape.scale;
@@ -190,7 +191,7 @@ class Locator {
     return {{.base = b_.at(pointerTo(base), access_.displacement),
              .stride = stride,
              .isAllReadable = hasSlack(stride)},
-            b_.CreateAnd(isLinear, isDeviceAddress(displaced(base)))};
+            b_.CreateAnd(isLinear, isDeviceAddress(base))};
   }
 
   /// No 32-bit index leads from the device range past its guard zones, so only the offset is

@@ -70,6 +70,24 @@ Value* valueOf(Step& step, size_t index) {
   return value.shape.isUniform() ? value.value : step.b.toVector(value);
 }
 
+/// A block of several rows works on a tile: a few cache lines in each row of an array, which the
+/// processor does not see as streams. The next blocks will want the lines to the right of them.
+void prefetchForNextBlocks(Step& step, const Place& place) {
+  constexpr int64_t kBlocksAhead = 2;
+  constexpr int64_t kLongestRow = 256;
+  const auto& block = step.e.plan.variant.block;
+  const ir::Space space = step.instruction.mnemonic->space();
+  if (!block || block->count() == block->x || place.index || place.stride <= 0 ||
+      place.stride * block->x > kLongestRow ||
+      (space != Space::Global && space != Space::Generic)) {
+    return;
+  }
+  Builder& b = step.b;
+  b.CreateIntrinsic(llvm::Intrinsic::prefetch, {b.getPtrTy()},
+                    {b.at(place.base, kBlocksAhead * place.stride * block->x), b.getInt32(0),
+                     b.getInt32(3), b.getInt32(1)});
+}
+
 bool translateLoadOrStore(Step& step) {
   Builder& b = step.b;
   const ir::Mnemonic& mnemonic = *step.instruction.mnemonic;
@@ -91,6 +109,7 @@ bool translateLoadOrStore(Step& step) {
   if (step.has("release")) orderForCompiler(b);
   step.defineIf(located->isUsable, [&] {
     Value* mask = step.e.mask();
+    prefetchForNextBlocks(step, place);
     if (!stores)
       return (isLocal ? loadLocal : loadFrom)(b, place, b.typeOf(step.type()), count, mask);
     Values elements;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ocelot/devices/cpu/plan/cost_model.h"
 #include "ocelot/executive/layout.h"
 #include "ocelot/executive/service.h"
 
@@ -54,18 +55,22 @@ analysis::LaneLayout Variant::layoutFor(const executive::BoundFunction& function
   return layout;
 }
 
-VariantChooser::VariantChooser(const executive::Kernel& kernel) {
-  for (const ir::BasicBlock& block : kernel.entry(executive::Preparation::Optimised).code.blocks) {
+VariantChooser::VariantChooser(const executive::Launch& first) {
+  const executive::BoundFunction& entry = first.kernel->entry(executive::Preparation::Optimised);
+  for (const ir::BasicBlock& block : entry.code.blocks) {
     for (const ir::Instruction& instruction : block.instructions) {
-      needsWarps_ = needsWarps_ || needsWarps(kernel, instruction);
+      needsWarps_ = needsWarps_ || needsWarps(*first.kernel, instruction);
     }
   }
+  if (needsWarps_ || first.block.count() == 1) return;
+  const Variant inLanes{.grouping = groupingFor(first.block), .block = first.block};
+  prefersScalars_ = isFasterInScalars(entry.code, inLanes.layoutFor(entry));
 }
 
 Grouping VariantChooser::groupingFor(Dim3 block) const {
   const bool oneRow = block.y * block.z == 1;
   if (needsWarps_) return {kWarpSize, oneRow || block.x % kWarpSize == 0};
-  if (block.count() == 1) return {1, true};
+  if (prefersScalars_ || block.count() == 1) return {1, true};
   if (occupancy(block.x, kNarrowLanes) > 1.25 * occupancy(block.x, kPreferredLanes)) {
     // Short rows are better packed together, although their accesses then become gathers.
     if (oneRow || block.x >= kNarrowLanes / 2) return {kNarrowLanes, true};

@@ -33,7 +33,8 @@ struct Variant {
 /// Picks the lane width and the grouping for a kernel's launches.
 class VariantChooser {
  public:
-  explicit VariantChooser(const executive::Kernel& kernel);
+  /// `first` is the kernel's first launch, which stands for the others in estimates.
+  explicit VariantChooser(const executive::Launch& first);
 
   /// Without `exactShape` the result also fits blocks of other sizes.
   Variant choose(const executive::Launch& launch, GlobalMemory memory, bool exactShape) const;
@@ -43,6 +44,7 @@ class VariantChooser {
 
   /// The kernel can tell which threads share a warp.
   bool needsWarps_ = false;
+  bool prefersScalars_ = false;
 };
 
 }  // namespace ocelot::cpu

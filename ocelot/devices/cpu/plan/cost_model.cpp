@@ -1,0 +1,95 @@
+#include "ocelot/devices/cpu/plan/cost_model.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ocelot/analysis/divergence.h"
+#include "ocelot/analysis/loops.h"
+
+namespace ocelot::cpu {
+namespace {
+
+using ir::Opcode;
+
+/// Rough cycles for one thread on its own, and for a whole group of 16 lanes.
+struct Cost {
+  double thread;
+  double group;
+};
+
+constexpr double kLanes = 16;
+constexpr Cost kUniform = {0.3, 0.3};
+constexpr Cost kArithmetic = {0.4, 1};
+constexpr Cost kSlowArithmetic = {5, 14};
+constexpr Cost kRegularAccess = {0.8, 2.5};
+constexpr Cost kIrregularAccess = {0.8, 36};
+constexpr Cost kCallToHost = {80, 120};
+/// Starting a thread, or resuming it after a barrier.
+constexpr Cost kStart = {5, 8};
+
+/// How often a loop is taken to go round, and how many lanes are taken to be idle if it diverges.
+constexpr double kTurns = 8;
+constexpr unsigned kDeepestLoop = 4;
+constexpr double kDivergenceFactor = 1.5;
+/// Vectors lose less when the estimate is wrong.
+constexpr double kMargin = 1.3;
+
+Cost costOfAccess(const ir::Instruction& instruction, const analysis::ShapeRules& rules) {
+  const auto address = std::ranges::find_if(instruction.operands,
+                                            [](const ir::Operand& each) { return each.address; });
+  const analysis::Shape shape = rules.source(*address);
+  const int64_t bytes = ir::bytesOf(instruction.type()) * instruction.mnemonic->vectorSize;
+  const uint64_t stride =
+      static_cast<uint64_t>(shape.stride) * (shape.isIndexed() ? shape.scale : 1);
+  const bool isDense = (shape.isAffine() || shape.affineIndex) && stride + bytes <= 5ULL * bytes;
+  const bool updates = instruction.opcode() == Opcode::Atom || instruction.opcode() == Opcode::Red;
+  return shape.isUniform() || (isDense && !updates) ? kRegularAccess : kIrregularAccess;
+}
+
+/// An approximation of what the code generator has no code of its own for.
+bool callsHost(const ir::Instruction& instruction) {
+  const auto isNarrowFloat = [](ir::Type type) {
+    return ir::isFloat(type) && type != ir::Type::F32 && type != ir::Type::F64;
+  };
+  return instruction.does(ir::ReadsMemory | ir::WritesMemory | ir::Ordered) ||
+         instruction.opcode() >= Opcode::Vadd || instruction.has("rz") || instruction.has("rp") ||
+         std::ranges::any_of(instruction.mnemonic->types, isNarrowFloat);
+}
+
+Cost costOf(const ir::Instruction& instruction, const analysis::ShapeRules& rules) {
+  if (instruction.does(ir::Synchronises)) return kStart;
+  if (instruction.does(ir::Terminates)) return kArithmetic;
+  const Opcode opcode = instruction.opcode();
+  if (opcode >= Opcode::Ld && opcode <= Opcode::Red) return costOfAccess(instruction, rules);
+  if (callsHost(instruction)) return kCallToHost;
+  if (opcode == Opcode::Div || opcode == Opcode::Rem ||
+      (opcode >= Opcode::Rcp && opcode <= Opcode::Tanh)) {
+    return kSlowArithmetic;
+  }
+  return rules.result(instruction).isVarying() ? kArithmetic : kUniform;
+}
+
+}  // namespace
+
+bool isFasterInScalars(const ir::Function& kernel, const analysis::LaneLayout& layout) {
+  const analysis::ControlFlow flow(kernel);
+  const analysis::Liveness liveness(kernel, flow);
+  const analysis::Divergence divergence(kernel, flow, liveness, layout);
+  const analysis::Loops loops(flow);
+
+  Cost total = kStart;
+  for (ir::BlockId block = 0; block < kernel.blocks.size(); ++block) {
+    const analysis::LoopId loop = loops.innermost[block];
+    const unsigned depth = loop == analysis::kNoLoop ? 0 : loops.loops[loop].depth;
+    const double runs = std::pow(kTurns, std::min(depth, kDeepestLoop));
+    const bool diverges = depth > 0 && !divergence.frontiers().at(block).empty();
+    for (const ir::Instruction& instruction : kernel.blocks[block].instructions) {
+      const Cost cost = costOf(instruction, divergence.rules());
+      total.thread += runs * cost.thread;
+      total.group += runs * cost.group * (diverges ? kDivergenceFactor : 1);
+    }
+  }
+  return total.thread * kMargin < total.group / kLanes;
+}
+
+}  // namespace ocelot::cpu
