@@ -47,6 +47,7 @@ endfunction()
 add_subdirectory(hardware)
 add_subdirectory(compilers)
 add_subdirectory(dynamic_parallelism)
+add_subdirectory(textures)
 add_subdirectory(fuzz)
 
 ocelot_test(layering COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/layering/check)

@@ -74,7 +74,8 @@ void multiplyWithoutTensorCore(TileProduct& product) {
   const bool fromHalf = product.cType == ir::Type::F16;
   const bool toHalf = product.dType == ir::Type::F16;
   fold(
-      product, [](uint64_t /*c*/) { return -0.0F; },
+      // Only an f16 result can be -0.
+      product, [toHalf](uint64_t /*c*/) { return toHalf ? -0.0F : 0.0F; },
       // The product of two halves is exact in f32.
       [](float sum, uint64_t a, uint64_t b) { return sum + halfValue(a) * halfValue(b); },
       [=](float sum, uint64_t c) -> uint32_t {

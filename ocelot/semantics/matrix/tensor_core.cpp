@@ -120,7 +120,9 @@ class TensorCore {
 
   static float truncated(double sum) {
     const bool overflows = std::fabs(sum) >= powerOfTwo<double>(Format<float>::kBias + 1);
-    return roundTo<float>(sum, overflows ? Rounding::Nearest : Rounding::Zero);
+    const auto nearest = static_cast<float>(sum);
+    const bool overshot = std::fabs(nearest) > std::fabs(sum) && !overflows;
+    return fromBits<float>(toBits(nearest) - (overshot ? 1 : 0));
   }
 
   Integers greatestExponents(const Terms& terms, unsigned column, const Sums& sums) const {
@@ -189,9 +191,7 @@ void addRowOfBytes(const TensorCore& core, unsigned first, unsigned depth, unsig
   for (unsigned j = 0; j < kWidth; ++j) sums[j] = core.add(sums[j], products[j]);
 }
 
-}  // namespace
-
-void multiplyOnTensorCore(TileProduct& product, unsigned termsAtOnce) {
+void multiplyRows(TileProduct& product, unsigned termsAtOnce) {
   const TensorCore core(product);
   const bool ofBytes = ir::bitsOf(product.aType) == 8;
   for (unsigned row = 0; row < product.rows; ++row) {
@@ -210,6 +210,22 @@ void multiplyOnTensorCore(TileProduct& product, unsigned termsAtOnce) {
       }
     }
   }
+}
+
+#ifdef __x86_64__
+[[gnu::target("avx2"), gnu::flatten]] void multiplyRowsWide(TileProduct& product,
+                                                            unsigned termsAtOnce) {
+  multiplyRows(product, termsAtOnce);
+}
+#endif
+
+}  // namespace
+
+void multiplyOnTensorCore(TileProduct& product, unsigned termsAtOnce) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2")) return multiplyRowsWide(product, termsAtOnce);
+#endif
+  multiplyRows(product, termsAtOnce);
 }
 
 }  // namespace ocelot::semantics
