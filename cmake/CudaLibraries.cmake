@@ -46,7 +46,11 @@ function(ocelot_describe_driver folder include)
     file(READ ${header} text)
     ocelot_find_all(declared "CUDAAPI (cu[A-Za-z0-9_]+)" "${text}")
     ocelot_find_all(renamed "[ (](cu(GL|Graphics|VDPAU)[A-Za-z]+_v2)" "${text}")
-    list(APPEND names ${declared} ${renamed})
+    ocelot_find_all(synchronous "API_PTDS\\((cu[A-Za-z0-9_]+)" "${text}")
+    ocelot_find_all(asynchronous "API_PTSZ\\((cu[A-Za-z0-9_]+)" "${text}")
+    list(TRANSFORM synchronous APPEND _ptds)
+    list(TRANSFORM asynchronous APPEND _ptsz)
+    list(APPEND names ${declared} ${renamed} ${synchronous} ${asynchronous})
   endforeach()
 
   file(GLOB typedef_headers ${include}/cuda*Typedefs.h)
@@ -67,6 +71,7 @@ function(ocelot_describe_runtime folder include)
   ocelot_cuda_major_version(major ${include})
   find_file(library libcudart.so.${major} REQUIRED NO_CACHE HINTS ${include}/..
     PATH_SUFFIXES lib64 lib lib/${CMAKE_LIBRARY_ARCHITECTURE})
+  set(OCELOT_NVIDIA_CUDART_${major} ${library} CACHE INTERNAL "")
   execute_process(COMMAND ${CMAKE_NM} --dynamic --defined-only ${library}
     OUTPUT_VARIABLE text COMMAND_ERROR_IS_FATAL ANY)
   ocelot_find_all(names " T (_*cuda[A-Za-z0-9_]+)" "${text}")
@@ -119,9 +124,10 @@ function(ocelot_cuda_library target)
 
   set(script ${CMAKE_CURRENT_BINARY_DIR}/${target}.map)
   file(CONFIGURE OUTPUT ${script} CONTENT "${ARG_SYMBOL_VERSION} { global: ${ARG_EXPORTS}; local: *; };\n")
-  # -Bsymbolic keeps the runtime's calls of the driver API from reaching a real driver.
+  # -Bsymbolic keeps the runtime's calls of the driver API from reaching a real driver. The
+  # library stays loaded because queued host functions point into it.
   target_link_options(${target} PRIVATE
-    LINKER:--version-script=${script} LINKER:-Bsymbolic LINKER:-z,defs)
+    LINKER:--version-script=${script} LINKER:-Bsymbolic LINKER:-z,nodelete)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${ARG_NAME} LINK_DEPENDS ${script})
   if(ARG_STAND_IN)
     set_target_properties(${target} PROPERTIES

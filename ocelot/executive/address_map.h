@@ -18,7 +18,7 @@ constexpr uint64_t kDeviceBytes = uint64_t{1} << 40;
 #endif
 /// Nothing is ever mapped this near either end of the range, so no 32-bit index, scaled by up to
 /// 16, leads from inside it to the host's memory.
-constexpr uint64_t kDeviceGuardBytes = uint64_t{1} << 36;
+constexpr uint64_t kDeviceGuardBytes = kDeviceBytes / 16;
 /// At least this much can be read on both sides of every allocation in the range, so compiled code
 /// may load for inactive lanes too.
 constexpr uint64_t kAllocationSlack = 4096;

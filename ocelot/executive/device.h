@@ -170,9 +170,10 @@ class Device {
 
   /// The fault that has ended all work on this device, or `Success`.
   virtual Status failure() const = 0;
-  /// For after the host has waited. Writes out what kernels have printed, and returns `failure`, or
-  /// else, once, the error of a launch that left the device usable.
-  virtual Status collect() = 0;
+  /// `failure`, or else, once, the error of a launch that left the device usable.
+  virtual Status takeError() = 0;
+  /// Writes out what kernels have printed.
+  virtual void flushOutput() = 0;
 };
 
 /// One CUDA device, on which contexts are opened.

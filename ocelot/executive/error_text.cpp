@@ -30,6 +30,7 @@ constexpr std::pair<int, const char*> kErrorTexts[] = {
     {201, "invalid device context"},
     {209, "no kernel image is available for execution on the device"},
     {215, "limit is not supported on this architecture"},
+    {217, "peer access is not supported between these two devices"},
     {218, "a PTX JIT compilation failed"},
     {222, "the provided PTX was compiled with an unsupported toolchain."},
     {301, "file not found"},

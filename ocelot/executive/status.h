@@ -29,6 +29,7 @@ enum class Status : int {
   InvalidContext = 201,
   NoKernelImage = 209,
   UnsupportedLimit = 215,
+  PeerAccessUnsupported = 217,
   InvalidPtx = 218,
   UnsupportedPtxVersion = 222,
   FileNotFound = 301,

@@ -56,7 +56,10 @@ std::optional<unsigned> parseCountOrAuto(std::string_view text, unsigned most) {
   return text == "auto" || text == "-1" ? std::nullopt : std::optional(parseCount(text, most));
 }
 
-uint64_t parseBytes(std::string_view text) {
+std::optional<uint64_t> parseBytes(std::string_view text) {
+  if (text == "auto") {
+    return std::nullopt;
+  }
   constexpr const char* kExpected = "a size from 1M to 512G, such as 512M or 8G";
   double number = 0;
   const char* end = std::from_chars(text.begin(), text.end(), number).ptr;

@@ -34,6 +34,8 @@ struct Configuration {
   std::optional<std::string> jitCacheFolder;
   std::optional<uint64_t> jitCacheBytes;
   cpu::SimdLevel simd = cpu::SimdLevel::Native;
+
+  bool operator==(const Configuration&) const = default;
 };
 
 /// A row of the schema.

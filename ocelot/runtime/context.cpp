@@ -39,7 +39,7 @@ Context::Context(VisibleDevice& device, Handle handle)
       device_(device.adapter().open()) {}
 
 void Context::close() {
-  device_->collect();
+  device_->flushOutput();
   withdraw(*this);
   Allocations::instance().removeAllOf(handle());
   const std::scoped_lock lock(openContextsMutex, mutex_, moduleMutex_);
@@ -54,7 +54,8 @@ void Context::close() {
 void Context::checkUsable() const {
   const Status failure = device_->failure();
   if (failure != Status::Success) {
-    fail(device_->collect());
+    device_->flushOutput();
+    fail(failure);
   }
 }
 
@@ -69,7 +70,6 @@ std::vector<std::shared_ptr<const executive::Marker>> Context::unfinishedWork() 
 }
 
 void Context::drain() {
-  require(!ThreadState::get().inHostFunction, Status::NotPermitted);
   for (const auto& end : unfinishedWork()) {
     end->wait();
   }
@@ -82,7 +82,12 @@ void Context::synchronize() {
 
 void Context::collect() {
   visibleDevice_.trimPools();
-  const Status status = device_->collect();
+  device_->flushOutput();
+  checkLaunches();
+}
+
+void Context::checkLaunches() const {
+  const Status status = device_->takeError();
   require(status == Status::Success, status);
 }
 
@@ -181,7 +186,7 @@ void Context::unload(const Program& program) {
 }
 
 void Context::enablePeerAccess(Context& peer) {
-  require(&peer.visibleDevice_ != &visibleDevice_, Status::InvalidDevice);
+  require(&peer.visibleDevice_ != &visibleDevice_, Status::PeerAccessUnsupported);
   const std::lock_guard lock(mutex_);
   require(peers_.insert(peer.id_).second, Status::PeerAccessAlreadyEnabled);
   peer.hasBeenPeer_ = true;

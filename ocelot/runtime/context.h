@@ -56,6 +56,8 @@ class Context final : public Object, public std::enable_shared_from_this<Context
   /// For after the host has waited for something: writes out what kernels have printed and throws
   /// their errors.
   void collect();
+  /// Throws the errors alone.
+  void checkLaunches() const;
 
   std::shared_ptr<Stream> createStream(bool blocking, int priority);
   /// Its work goes on, and is still waited for.

@@ -1,7 +1,6 @@
 #include "ocelot/runtime/event.h"
 
 #include "ocelot/runtime/context.h"
-#include "ocelot/runtime/thread_state.h"
 
 namespace ocelot::runtime {
 
@@ -20,12 +19,11 @@ bool Event::query() const {
   if (const auto point = marker(); point && !point->reached()) {
     return false;
   }
-  context_->collect();
+  context_->checkLaunches();
   return true;
 }
 
 void Event::synchronize() const {
-  require(!ThreadState::get().inHostFunction, Status::NotPermitted);
   if (const auto point = marker()) {
     point->wait();
   }

@@ -108,11 +108,12 @@ std::vector<std::byte> packArguments(const Function& function, Arguments argumen
   const executive::FunctionInfo& info = function.info();
   std::vector<std::byte> packed(info.resources.parameterBytes);
   if (const auto* buffer = std::get_if<std::span<const std::byte>>(&arguments)) {
-    if (buffer->size() < packed.size()) {
+    if (buffer->size() > packed.size()) {
       refuse(function,
-             fmt::format("it takes {} bytes of arguments, not {}", packed.size(), buffer->size()));
+             fmt::format("it takes {} bytes of arguments, not {}", packed.size(), buffer->size()),
+             Status::LaunchOutOfResources);
     }
-    std::copy_n(buffer->begin(), packed.size(), packed.begin());
+    std::ranges::copy(*buffer, packed.begin());
     return packed;
   }
   void* const* addresses = std::get<void* const*>(arguments);

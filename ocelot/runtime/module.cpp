@@ -127,7 +127,7 @@ void Function::setAttribute(int attribute, int value) {
     case ClusterWidth:
     case ClusterHeight:
     case ClusterDepth:
-      require(!info().tuning.requiredCluster, Status::NotPermitted);
+      require(!info().tuning.requiredCluster);
       clusterAxis(options_, attribute) = within(value, 0, 16);
       break;
     case NonPortableClusters:

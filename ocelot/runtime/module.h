@@ -23,6 +23,13 @@ struct FunctionOptions {
   int clusterPolicy = 0;
 };
 
+/// The next launch of a function, as the oldest driver calls put it together piece by piece.
+struct StagedLaunch {
+  executive::LaunchShape shape;
+  std::vector<std::byte> parameters;
+  size_t parameterBytes = 0;
+};
+
 /// A kernel in one context: `CUfunction`. Thread-safe.
 class Function final : public Object {
  public:
@@ -43,6 +50,9 @@ class Function final : public Object {
   /// Both are numbered like `CUfunction_attribute`.
   int attribute(int attribute) const;
   void setAttribute(int attribute, int value);
+
+  /// Unguarded: the calls that use it cannot be made from several threads anyway.
+  StagedLaunch staged;
 
  private:
   uint64_t contextId_;

@@ -14,6 +14,7 @@
 #include "ocelot/executive/host/host_adapter.h"
 #include "ocelot/runtime/engines.h"
 #include "ocelot/runtime/lifetime.h"
+#include "ocelot/runtime/thread_state.h"
 
 namespace ocelot::runtime {
 namespace {
@@ -137,6 +138,7 @@ Platform& Platform::get() {
     fail(Status::NotInitialized,
          isExiting() ? "" : "a process that was forked after its first CUDA call cannot use CUDA");
   }
+  require(!ThreadState::get().inHostFunction, Status::NotPermitted);
   Platform* platform = thePlatform;
   require(platform != nullptr, Status::NotInitialized);
   return *platform;

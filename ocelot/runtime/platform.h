@@ -13,7 +13,8 @@ class Platform {
  public:
   /// Throws if the configuration is bad, or leaves no device.
   static Platform& initialise();
-  /// Throws `Status::NotInitialized` before `initialise`.
+  /// Throws where no CUDA call may be made: before `initialise`, in a child forked after it, and in
+  /// a stream's host function.
   static Platform& get();
 
   const Configuration& configuration() const { return configuration_; }

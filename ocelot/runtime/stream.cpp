@@ -17,7 +17,6 @@ std::shared_ptr<Stream> Stream::resolve(Handle handle) {
   if (handle == 0 || handle == kLegacyStream) {
     return usableContext()->legacyStream();
   }
-  require(!thread.inHostFunction, Status::NotPermitted);
   std::shared_ptr<Stream> stream = find<Stream>(handle);
   stream->context().checkUsable();
   return stream;
@@ -90,7 +89,7 @@ bool Stream::query() {
   if (!unfinishedWork().empty()) {
     return false;
   }
-  context_->collect();
+  context_->checkLaunches();
   return true;
 }
 

@@ -61,7 +61,6 @@ void ThreadState::setCurrent(Handle context) {
 
 std::shared_ptr<Context> currentContext() {
   const ThreadState& thread = ThreadState::get();
-  require(!thread.inHostFunction, Status::NotPermitted);
   require(!thread.contexts.empty(), Status::InvalidContext);
   return find<Context>(thread.contexts.back(), Status::ContextIsDestroyed);
 }

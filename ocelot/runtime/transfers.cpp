@@ -92,7 +92,10 @@ Region locate(const Place& place, const Extent& extent, bool written) {
 
 executive::CopyCommand makeCopy(const Place& destination, const Place& source,
                                 const Extent& extent) {
-  checkPitches(source, extent);
+  for (const Place* place : {&destination, &source}) {
+    checkPitches(*place, extent);
+    require(place->pitch == 0 || extent.width <= place->pitch);
+  }
   return {locate(destination, extent, true), locate(source, extent, false), extent};
 }
 

@@ -42,7 +42,7 @@ void VisibleDevice::releasePrimary() {
 
 void VisibleDevice::resetPrimary() {
   std::unique_lock lock(mutex_);
-  // Host functions in its streams may ask about the device while they are waited for.
+  // Its kernels may be waiting for what other threads do on the device.
   if (const std::shared_ptr<Context> context = primary_) {
     lock.unlock();
     context->drain();

@@ -141,6 +141,25 @@ CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext toContext, CUdeviceptr from
   });
 }
 
+/// Each is made in stream order, with a pageable source read during the call, which satisfies
+/// whichever order the attributes ask for.
+CUresult cuMemcpyBatchAsync_v2(CUdeviceptr* to, CUdeviceptr* from, size_t* sizes, size_t count,
+                               CUmemcpyAttributes* attributes, size_t* firstCopies,
+                               size_t attributeCount, CUstream stream) {
+  return driverCall([&] {
+    require(Stream::resolve(handleOf(stream))->kind() != Stream::Kind::Legacy);
+    require(to && from && sizes && attributes && attributeCount != 0 && attributeCount <= count &&
+            deref(firstCopies) == 0);
+    for (size_t i = 0; i < attributeCount; ++i) {
+      require(attributes[i].srcAccessOrder >= CU_MEMCPY_SRC_ACCESS_ORDER_STREAM &&
+              attributes[i].srcAccessOrder <= CU_MEMCPY_SRC_ACCESS_ORDER_ANY);
+    }
+    for (size_t i = 0; i < count; ++i) {
+      check(cuMemcpyAsync(to[i], from[i], sizes[i], stream));
+    }
+  });
+}
+
 CUresult cuMemcpy2D_v2(const CUDA_MEMCPY2D* copy) { return copyRectangle(copy, nullptr, kSync); }
 
 CUresult cuMemcpy2DUnaligned_v2(const CUDA_MEMCPY2D* copy) { return cuMemcpy2D_v2(copy); }

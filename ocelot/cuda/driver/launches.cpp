@@ -47,7 +47,9 @@ ExtendedLaunch readLaunchConfig(const CUlaunchConfig& config) {
         result.shape.cooperative = value.cooperative != 0;
         break;
       case CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION:
-        result.shape.cluster = {value.clusterDim.x, value.clusterDim.y, value.clusterDim.z};
+        if (const auto [x, y, z] = value.clusterDim; (x | y | z) != 0) {
+          result.shape.cluster = {x, y, z};
+        }
         break;
       case CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT:
         result.events.push_back(value.programmaticEvent.event);

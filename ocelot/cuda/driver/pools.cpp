@@ -2,6 +2,7 @@
 
 #include <span>
 #include "ocelot/cuda/driver/api.h"
+#include "ocelot/runtime/allocations.h"
 #include "ocelot/runtime/memory_pool.h"
 #include "ocelot/runtime/stream.h"
 
@@ -74,6 +75,8 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t bytes, CUmemoryPoo
 CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
   return driverCall([&] {
     const auto target = Stream::resolve(handleOf(stream));
+    const auto allocation = Allocations::instance().find(address);
+    require(!allocation || allocation->kind() != MemoryKind::Managed, Status::NotSupported);
     if (address != 0) {
       target->enqueue(FreeOperation{address});
     }

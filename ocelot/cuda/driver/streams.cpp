@@ -43,6 +43,26 @@ CUresult writeValue(CUstream stream, CUdeviceptr address, Word value, unsigned f
   });
 }
 
+CUresult enqueueMemoryOperation(CUstream stream, const CUstreamBatchMemOpParams& operation) {
+  const auto& wait = operation.waitValue;
+  const auto& write = operation.writeValue;
+  switch (operation.operation) {
+    case CU_STREAM_MEM_OP_WAIT_VALUE_32:
+      return waitForValue(stream, wait.address, wait.value, wait.flags);
+    case CU_STREAM_MEM_OP_WAIT_VALUE_64:
+      return waitForValue(stream, wait.address, wait.value64, wait.flags);
+    case CU_STREAM_MEM_OP_WRITE_VALUE_32:
+      return writeValue(stream, write.address, write.value, write.flags);
+    case CU_STREAM_MEM_OP_WRITE_VALUE_64:
+      return writeValue(stream, write.address, write.value64, write.flags);
+    case CU_STREAM_MEM_OP_BARRIER:
+      // There is one between any two commands.
+      return CUDA_SUCCESS;
+    default:
+      return CUDA_ERROR_INVALID_VALUE;
+  }
+}
+
 }  // namespace
 
 extern "C" {
@@ -169,6 +189,21 @@ CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
     streamOf(stream);
     deref(status) = CU_STREAM_CAPTURE_STATUS_NONE;
   });
+}
+
+CUresult cuStreamBatchMemOp_v2(CUstream stream, unsigned count,
+                               CUstreamBatchMemOpParams* operations, unsigned flags) {
+  return driverCall([&] {
+    require(operations && flags == 0);
+    for (unsigned i = 0; i < count; ++i) {
+      check(enqueueMemoryOperation(stream, operations[i]));
+    }
+  });
+}
+
+CUresult cuStreamBatchMemOp(CUstream stream, unsigned count, CUstreamBatchMemOpParams* operations,
+                            unsigned flags) {
+  return cuStreamBatchMemOp_v2(stream, count, operations, flags);
 }
 
 #define OCELOT_DEFINE_VALUE_OPERATIONS(suffix, Word)                               \

@@ -114,6 +114,19 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
   return copyByKind({addressOf(to)}, {addressOf(from)}, {bytes}, kind, stream);
 }
 
+#if CUDART_VERSION >= 13000
+cudaError_t cudaMemcpyBatchAsync(void* const* to, const void* const* from, const size_t* sizes,
+                                 size_t count, cudaMemcpyAttributes* attributes,
+                                 size_t* firstCopies, size_t attributeCount, cudaStream_t stream) {
+  return contextCall([&] {
+    return cuMemcpyBatchAsync_v2(
+        driverForm<CUdeviceptr*>(const_cast<void**>(to)),
+        driverForm<CUdeviceptr*>(const_cast<const void**>(from)), const_cast<size_t*>(sizes), count,
+        driverForm<CUmemcpyAttributes*>(attributes), firstCopies, attributeCount, stream);
+  });
+}
+#endif
+
 cudaError_t cudaMemcpy2D(void* to, size_t toPitch, const void* from, size_t fromPitch, size_t width,
                          size_t height, cudaMemcpyKind kind) {
   return copyRows(to, toPitch, from, fromPitch, width, height, kind);

@@ -56,8 +56,12 @@ cudaError_t cudaSetDeviceFlags(unsigned flags) {
 }
 
 cudaError_t cudaGetDeviceFlags(unsigned* flags) {
-  return runtimeCall(
-      [&] { deref(flags) = deviceOf(currentDevice()).primaryFlags() | cudaDeviceMapHost; });
+  return runtimeCall([&] {
+    const VisibleDevice& device = deviceOf(currentDevice());
+    // Mapping is always on, yet CUDA does not say so between a reset and the next use.
+    const bool justReset = !ThreadState::get().contexts.empty() && !device.isPrimaryActive();
+    deref(flags) = device.primaryFlags() | (justReset ? 0 : cudaDeviceMapHost);
+  });
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {

@@ -122,8 +122,7 @@ void HostDevice::setLimit(Limit limit, uint64_t value) {
   limits_.at(static_cast<size_t>(limit)) = value;
 }
 
-Status HostDevice::collect() {
-  printfBuffer_.flush();
+Status HostDevice::takeError() {
   const Status failure = failure_;
   return failure != Status::Success ? failure : uncollected_.exchange(Status::Success);
 }

@@ -35,7 +35,8 @@ class HostDevice final : public Device,
   uint64_t limit(Limit limit) const override;
   void setLimit(Limit limit, uint64_t value) override;
   Status failure() const override { return failure_; }
-  Status collect() override;
+  Status takeError() override;
+  void flushOutput() override { printfBuffer_.flush(); }
 
   AccessibleRange accessibleRange(uint64_t address) const override;
   bool hasScatteredMemory() const override;
