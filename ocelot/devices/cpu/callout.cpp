@@ -1,13 +1,11 @@
 #include "ocelot/devices/cpu/callout.h"
 
-#include <fmt/core.h>
-
 #include <bit>
 #include <boost/container/small_vector.hpp>
 #include <cstring>
 
+#include "ocelot/executive/fault_position.h"
 #include "ocelot/executive/services/lanes.h"
-#include "ocelot/ir/printer.h"
 
 namespace ocelot::cpu {
 namespace {
@@ -94,8 +92,7 @@ void Site::execute(executive::Group& group, std::byte* scratch, executive::LaneM
   try {
     service_({instruction_, operands.data(), mask, frameBase, &group});
   } catch (const Fault& fault) {
-    throw Fault(fault.kind(), fmt::format("{}, at {}", fault.what(),
-                                          ir::describePosition(kernel_->module(), *instruction_)));
+    throw withPosition(fault, kernel_->module(), *instruction_);
   }
 }
 
@@ -103,11 +100,10 @@ void Site::fail(executive::Group& group, std::byte* scratch, executive::LaneMask
                 uint32_t frameBase) const {
   execute(group, scratch, mask, frameBase);
   // The memory became valid while the kernel ran, or another block's address was used as its own.
-  throw Fault(
-      FaultKind::IllegalAddress,
-      fmt::format("{} used an address outside the memory that it could use at launch, at {}",
-                  instruction_->mnemonic->text,
-                  ir::describePosition(kernel_->module(), *instruction_)));
+  const Fault fault(FaultKind::IllegalAddress,
+                    instruction_->mnemonic->text +
+                        " used an address outside the memory that it could use at launch");
+  throw withPosition(fault, kernel_->module(), *instruction_);
 }
 
 }  // namespace ocelot::cpu

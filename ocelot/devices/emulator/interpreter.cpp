@@ -12,9 +12,9 @@
 #include "hydrazine/bits.h"
 #include "ocelot/devices/emulator/reporter.h"
 #include "ocelot/devices/emulator/waiting_lanes.h"
+#include "ocelot/executive/fault_position.h"
 #include "ocelot/executive/lane_copy.h"
 #include "ocelot/executive/services/lanes.h"
-#include "ocelot/ir/printer.h"
 
 namespace ocelot::emulator {
 namespace {
@@ -67,9 +67,7 @@ class Interpreter {
       }
     } catch (const Fault& fault) {
       const ir::Instruction& instruction = *program_.steps[position_].instruction;
-      throw Fault(
-          fault.kind(),
-          fmt::format("{}: {}", ir::describePosition(*program_.module, instruction), fault.what()));
+      throw withPosition(fault, *program_.module, instruction);
     }
   }
 

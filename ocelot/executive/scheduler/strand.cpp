@@ -7,9 +7,8 @@
 
 #include "hydrazine/bits.h"
 #include "ocelot/executive/address_map.h"
-#include "ocelot/executive/fault.h"
+#include "ocelot/executive/fault_position.h"
 #include "ocelot/executive/lane_copy.h"
-#include "ocelot/ir/printer.h"
 
 namespace ocelot::executive {
 namespace {
@@ -109,8 +108,7 @@ void Strand::enterCallee(Executable& executable) {
     stack_.back().uncalled &= ~lanes;
     stack_.push_back(std::move(callee));
   } catch (const Fault& fault) {
-    throw Fault(fault.kind(), fmt::format("{}, in the call at {}", fault.what(),
-                                          ir::describePosition(kernel.module(), call)));
+    throw withPosition(fault, kernel.module(), call);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "hydrazine/bits.h"
+#include "ocelot/executive/fault_position.h"
 #include "ocelot/executive/lane_copy.h"
 #include "ocelot/executive/service.h"
 
@@ -63,10 +64,14 @@ void execute(const Strand& strand, Group& group, LaneMask lanes) {
   std::vector<void*> operands(instruction.operands.size());
   for (size_t i = 0; i < operands.size(); ++i) operands[i] = strand.mailbox(i);
   if (const auto operation = semantics::findOperation(instruction)) {
-    (*operation)(operands.data(), lanes);
-  } else {
-    findService(*group.block->launch->kernel, instruction)(
+    return (*operation)(operands.data(), lanes);
+  }
+  const Kernel& kernel = *group.block->launch->kernel;
+  try {
+    findService(kernel, instruction)(
         {&instruction, operands.data(), lanes, strand.frame().localBase, &group});
+  } catch (const Fault& fault) {
+    throw withPosition(fault, kernel.module(), instruction);
   }
 }
 

@@ -13,6 +13,9 @@ namespace intrinsic = llvm::Intrinsic;
 
 constexpr float kSmallestNormal = std::numeric_limits<float>::min();
 
+/// Marks the result of `.ftz` arithmetic, which the next such instruction need not flush again.
+constexpr const char* kFlushedMark = "ocelot.flushed";
+
 Value* numberLike(Value* like, double value) {
   return llvm::ConstantFP::get(like->getType(), value);
 }
@@ -177,6 +180,8 @@ bool isArithmetic(Opcode opcode) {
 }  // namespace
 
 Value* flushSubnormals(Builder& b, Value* value) {
+  const auto* maker = llvm::dyn_cast<llvm::Instruction>(value);
+  if (maker && maker->hasMetadata(kFlushedMark)) return value;
   Value* bits = b.asBits(value);
   Value* isTiny = b.CreateIsNull(b.CreateAnd(bits, 0x7f800000));
   return b.CreateBitCast(b.CreateSelect(isTiny, b.CreateAnd(bits, 0x80000000), bits),
@@ -231,6 +236,9 @@ bool translateFloat(Step& step) {
   if (step.has("sat")) result = clampToUnit(b, result);
   step.defineIf(rare ? b.CreateNot(b.any(rare, step.e.mask())) : b.getTrue(),
                 [&] { return Values{result}; });
+  if (auto* maker = llvm::dyn_cast<llvm::Instruction>(step.result(0).value); maker && flushes) {
+    maker->setMetadata(kFlushedMark, llvm::MDNode::get(b.getContext(), {}));
+  }
   return true;
 }
 

@@ -22,6 +22,8 @@ constexpr Cost kUniform = {0.3, 0.3};
 constexpr Cost kArithmetic = {0.4, 1};
 constexpr Cost kSlowArithmetic = {5, 14};
 constexpr Cost kRegularAccess = {0.8, 2.5};
+/// A thread on its own uses one element of the cache line, and is far away in its next turn.
+constexpr Cost kCoalescedAccess = {6, 6};
 constexpr Cost kIrregularAccess = {0.8, 36};
 constexpr Cost kCallToHost = {80, 120};
 /// Starting a thread, or resuming it after a barrier.
@@ -43,7 +45,9 @@ Cost costOfAccess(const ir::Instruction& instruction, const analysis::ShapeRules
       static_cast<uint64_t>(shape.stride) * (shape.isIndexed() ? shape.scale : 1);
   const bool isDense = (shape.isAffine() || shape.affineIndex) && stride + bytes <= 5ULL * bytes;
   const bool updates = instruction.opcode() == Opcode::Atom || instruction.opcode() == Opcode::Red;
-  return shape.isUniform() || (isDense && !updates) ? kRegularAccess : kIrregularAccess;
+  if (shape.isUniform()) return kRegularAccess;
+  if (!isDense || updates) return kIrregularAccess;
+  return instruction.mnemonic->space() == ir::Space::Global ? kCoalescedAccess : kRegularAccess;
 }
 
 /// An approximation of what the code generator has no code of its own for.
