@@ -21,8 +21,10 @@ void addSynchronisation(Table& table) {
     const char* aligned = barrier == "bar" ? "" : " {aligned}";
     table.add(barrier + " {cta} sync" + aligned, "u32, (u32)", Synchronises);
     table.add(barrier + " {cta} arrive" + aligned, "u32, u32", Synchronises);
-    table.add(barrier + " {cta} red popc" + aligned + " u32", "=T, u32, (u32), !pred", Synchronises);
-    table.add(barrier + " {cta} red and|or" + aligned + " pred", "=T, u32, (u32), !pred", Synchronises);
+    table.add(barrier + " {cta} red popc" + aligned + " u32", "=T, u32, (u32), !pred",
+              Synchronises);
+    table.add(barrier + " {cta} red and|or" + aligned + " pred", "=T, u32, (u32), !pred",
+              Synchronises);
   }
   table.add("barrier cluster arrive {release|relaxed} {aligned}", "", Synchronises);
   table.add("barrier cluster wait {acquire} {aligned}", "", Synchronises);

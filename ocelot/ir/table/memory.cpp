@@ -39,13 +39,15 @@ void addLoadsAndStores(Table& table, const std::string& data) {
 constexpr unsigned kUpdates = ReadsMemory | WritesMemory;
 
 void addAtom(Table& table, const std::string& words, std::string_view operands) {
-  table.add("atom {relaxed|acquire|release|acq_rel} {$scope} " + words, operands, kUpdates | Observes);
+  table.add("atom {relaxed|acquire|release|acq_rel} {$scope} " + words, operands,
+            kUpdates | Observes);
 }
 
 /// Adds an operation that both `atom` and `red` have.
 void addReduction(Table& table, const std::string& words) {
   addAtom(table, words, "={T*V}, [], {T*V}, b64 if L2::cache_hint");
-  table.add("red {relaxed|release} {$scope} " + words, "[], {T*V}, b64 if L2::cache_hint", kUpdates);
+  table.add("red {relaxed|release} {$scope} " + words, "[], {T*V}, b64 if L2::cache_hint",
+            kUpdates);
 }
 
 }  // namespace
