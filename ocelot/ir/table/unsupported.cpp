@@ -13,8 +13,8 @@ void addUnsupported(Table& table) {
            "fence proxy tensormap::generic acquire|release $scope",
            "multimem ld_reduce|st|red|cp ...",
            // Blackwell.
-           "tcgen05 alloc|dealloc|relinquish_alloc_permit|ld|st|wait::ld|wait::st|cp|shift|mma|"
-           "commit|fence::before_thread_sync|fence::after_thread_sync ...",
+           "tcgen05 alloc|dealloc|relinquish_alloc_permit|ld|st|wait::ld|wait::st|cp|shift|mma ...",
+           "tcgen05 commit|fence::before_thread_sync|fence::after_thread_sync ...",
            "clusterlaunchcontrol try_cancel|query_cancel ...",
            "add|sub|mul|fma {$round} {ftz} f32x2",
            "add|sub|fma {$round} {sat} f32 f16|bf16",
