@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 #include <span>
 
 #include "ocelot/semantics/matrix/product.h"
@@ -22,6 +23,15 @@ constexpr int kNoExponent = -1000;
 constexpr int kLeastAlignment = -133;
 
 using Sums = std::array<float, kWidth>;
+
+// Left to itself, g++ interchanges the loops over terms and columns and vectorises neither.
+using Integers = int __attribute__((vector_size(kWidth * sizeof(int))));
+using Floats = float __attribute__((vector_size(kWidth * sizeof(float))));
+
+template <typename Columns>
+void loadColumns(Columns& columns, const void* first) {
+  std::memcpy(&columns, first, sizeof columns);
+}
 
 /// For exponents of normal numbers.
 template <typename T>
@@ -97,8 +107,10 @@ class TensorCore {
 
   /// Adds the terms to the sums of `kWidth` columns from `column` on.
   void step(const Terms& terms, unsigned column, Sums& sums) const {
-    const Integers top = greatestExponents(terms, column, sums);
-    const Integers units = sumOfProducts(terms, column, top);
+    Integers top = {};
+    Integers units = {};
+    findGreatestExponents(terms, column, sums, top);
+    addProducts(terms, column, top, units);
     for (unsigned j = 0; j < kWidth; ++j) {
       const double addend = sums[j] * powerOfTwo<double>(kKeptBits - top[j]);
       const double cut = std::isfinite(addend) ? static_cast<int>(addend) : addend;
@@ -116,8 +128,6 @@ class TensorCore {
   }
 
  private:
-  using Integers = std::array<int, kWidth>;
-
   static float truncated(double sum) {
     const bool overflows = std::fabs(sum) >= powerOfTwo<double>(Format<float>::kBias + 1);
     const auto nearest = static_cast<float>(sum);
@@ -125,36 +135,35 @@ class TensorCore {
     return fromBits<float>(toBits(nearest) - (overshot ? 1 : 0));
   }
 
-  Integers greatestExponents(const Terms& terms, unsigned column, const Sums& sums) const {
+  void findGreatestExponents(const Terms& terms, unsigned column, const Sums& sums,
+                             Integers& top) const {
     const int least = leastExponentOf(inHalves_ ? Type::F16 : Type::F32);
-    Integers top;
     for (unsigned j = 0; j < kWidth; ++j) {
       top[j] = std::max(exponentOf(sums[j], least), kLeastAlignment);
     }
     for (const unsigned i : terms) {
-      const int* exponents = &b_.exponents[partners_[i] + column];
-#pragma GCC unroll 1
-      for (unsigned j = 0; j < kWidth; ++j) {
-        top[j] = std::max(top[j], a_.exponents[i] + exponents[j]);
-      }
+      Integers exponents;
+      loadColumns(exponents, &b_.exponents[partners_[i] + column]);
+      exponents += a_.exponents[i];
+      top = exponents > top ? exponents : top;
     }
-    return top;
   }
 
   /// A product is below 2^27 units, so 16 of them fit in an `int`.
-  Integers sumOfProducts(const Terms& terms, unsigned column, const Integers& top) const {
-    Integers units = {};
+  void addProducts(const Terms& terms, unsigned column, const Integers& top,
+                   Integers& units) const {
     for (const unsigned i : terms) {
-      const int* exponents = &b_.exponents[partners_[i] + column];
-      const float* significands = &b_.significands[partners_[i] + column];
-#pragma GCC unroll 1
-      for (unsigned j = 0; j < kWidth; ++j) {
-        const int shift = std::max(a_.exponents[i] + exponents[j] - top[j] + kKeptBits, -2);
-        units[j] +=
-            static_cast<int>(a_.significands[i] * significands[j] * powerOfTwo<float>(shift));
-      }
+      Integers biased;
+      Floats significands;
+      loadColumns(biased, &b_.exponents[partners_[i] + column]);
+      loadColumns(significands, &b_.significands[partners_[i] + column]);
+      biased += a_.exponents[i] + kKeptBits + Format<float>::kBias - top;
+      // What lies below the range of f32 is scaled by zero.
+      const Integers scaleBits = (biased & ~(biased >> 31)) << Format<float>::kFractionBits;
+      Floats scale;
+      loadColumns(scale, &scaleBits);
+      units += __builtin_convertvector(significands * a_.significands[i] * scale, Integers);
     }
-    return units;
   }
 
   double withInfinities(const Terms& terms, unsigned column, double sum) const {
