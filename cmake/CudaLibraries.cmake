@@ -67,7 +67,7 @@ function(ocelot_describe_driver folder include)
   ocelot_write_list(${folder}/revisions.inc "{\\0}," ${revisions})
 endfunction()
 
-function(ocelot_describe_runtime folder include)
+function(ocelot_list_runtime_names folder include)
   ocelot_cuda_major_version(major ${include})
   find_file(library libcudart.so.${major} REQUIRED NO_CACHE HINTS ${include}/..
     PATH_SUFFIXES lib64 lib lib/${CMAKE_LIBRARY_ARCHITECTURE})
@@ -75,9 +75,13 @@ function(ocelot_describe_runtime folder include)
   execute_process(COMMAND ${CMAKE_NM} --dynamic --defined-only ${library}
     OUTPUT_VARIABLE text COMMAND_ERROR_IS_FATAL ANY)
   ocelot_find_all(names " T (_*cuda[A-Za-z0-9_]+)" "${text}")
+  ocelot_write_list(${folder}/public_names.txt "\\0" ${names})
+endfunction()
+
+function(ocelot_describe_runtime folder include)
+  ocelot_list_runtime_names(${folder} ${include})
   ocelot_preprocess(text ${include}/driver_types.h)
   ocelot_find_all(errors "(cuda(Success|Error[A-Za-z0-9]+)) *=" "${text}")
-  ocelot_write_list(${folder}/public_names.txt "\\0" ${names})
   ocelot_write_list(${folder}/errors.inc "OCELOT_ERROR(\\0)" ${errors})
 endfunction()
 
@@ -93,17 +97,45 @@ function(ocelot_cuda_api name)
     file(GLOB common_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/*.cpp)
   endif()
   add_library(ocelot-${name}-api OBJECT ${sources} ${common_sources})
+  file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports/${ARG_API}_*.cpp)
+  ocelot_cuda_exports(${name} SOURCES ${sources} INCLUDE ${ARG_INCLUDE})
+endfunction()
 
+# The same for the runtime of CUDA 12, which is 13's compiled code under the names in renames.txt
+# and a few sources of its own. NVIDIA's wheel lacks the crt/ headers, so those of 13 serve.
+function(ocelot_cuda_runtime12 include)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/runtime12)
+  ocelot_list_runtime_names(${folder} ${include})
+
+  set(renames ${CMAKE_CURRENT_SOURCE_DIR}/runtime12/renames.txt)
+  add_custom_command(OUTPUT ${folder}/shared.o
+    COMMAND ${CMAKE_LINKER} -r $<TARGET_OBJECTS:ocelot-runtime-api> -o ${folder}/shared.o
+    COMMAND ${CMAKE_OBJCOPY} --redefine-syms=${renames} ${folder}/shared.o
+    DEPENDS ${renames} ocelot-runtime-api $<TARGET_OBJECTS:ocelot-runtime-api>
+    COMMENT "Renaming the runtime's functions for CUDA 12"
+    COMMAND_EXPAND_LISTS VERBATIM)
+
+  file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/runtime12/*.cpp)
+  add_library(ocelot-runtime12-api OBJECT ${sources} runtime/properties.cpp)
+  ocelot_cuda_exports(runtime12
+    SOURCES exports/runtime_stubs.cpp exports/runtime12_variants.cpp
+    INCLUDE ${include} ${OCELOT_CUDA_INCLUDE_DIR} OBJECTS ${folder}/shared.o)
+  target_link_libraries(ocelot-runtime12-exports INTERFACE ${folder}/shared.o)
+endfunction()
+
+# Adds ocelot-NAME-exports for the public names that neither ocelot-NAME-api nor OBJECTS define.
+function(ocelot_cuda_exports name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;INCLUDE;OBJECTS" ${ARGN})
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  set(objects $<TARGET_OBJECTS:ocelot-${name}-api> ${ARG_OBJECTS})
   set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/ListExports.cmake)
   add_custom_command(OUTPUT ${folder}/exports.inc
-    COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} "-DOBJECTS=$<TARGET_OBJECTS:ocelot-${name}-api>"
+    COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} "-DOBJECTS=${objects}"
             -DNAMES=${folder}/public_names.txt -DOUTPUT=${folder}/exports.inc -P ${script}
-    DEPENDS ${script} ${folder}/public_names.txt ocelot-${name}-api
-            $<TARGET_OBJECTS:ocelot-${name}-api>
+    DEPENDS ${script} ${folder}/public_names.txt ocelot-${name}-api ${objects}
     COMMENT "Listing the exports of the ${name} API"
     VERBATIM)
-  file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports/${ARG_API}_*.cpp)
-  add_library(ocelot-${name}-exports OBJECT ${sources} ${folder}/exports.inc)
+  add_library(ocelot-${name}-exports OBJECT ${ARG_SOURCES} ${folder}/exports.inc)
 
   foreach(target ocelot-${name}-api ocelot-${name}-exports)
     target_include_directories(${target} SYSTEM PRIVATE ${ARG_INCLUDE} ${folder})

@@ -13,3 +13,4 @@ execute_process(COMMAND ${OCELOT_NVCC} --dryrun -E -x cu /dev/null ERROR_VARIABL
 string(REGEX MATCH "#\\$ TOP=([^\n]*)" _ "${nvcc_steps}")
 file(REAL_PATH "${CMAKE_MATCH_1}" toolkit)
 find_path(OCELOT_CUDA_INCLUDE_DIR cuda_runtime_api.h REQUIRED NO_CACHE HINTS ${toolkit}/include)
+set(OCELOT_CUDA12_INCLUDE_DIR "" CACHE PATH "The headers of CUDA 12.9, for libcudart.so.12")

@@ -24,14 +24,17 @@ if(OCELOT_JIT)
   list(APPEND devices cpu)
 endif()
 
-# ocelot_test(NAME [LONG] COMMAND word... [PROPERTIES ...])
+# ocelot_test(NAME [LONG|COMPATIBILITY] COMMAND word... [PROPERTIES ...])
 #
-# A LONG test runs only under `ctest -C Long`.
+# A LONG test runs only under `ctest -C Long`, and the other kind under `-C Compatibility`.
 function(ocelot_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "LONG" "" "COMMAND;PROPERTIES")
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "LONG;COMPATIBILITY" "" "COMMAND;PROPERTIES")
   if(ARG_LONG)
     add_test(NAME ${name} COMMAND ${ARG_COMMAND} CONFIGURATIONS Long)
     set_tests_properties(${name} PROPERTIES TIMEOUT 7200 LABELS long ${ARG_PROPERTIES})
+  elseif(ARG_COMPATIBILITY)
+    add_test(NAME ${name} COMMAND ${ARG_COMMAND} CONFIGURATIONS Compatibility)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 1800 LABELS compatibility ${ARG_PROPERTIES})
   else()
     add_test(NAME ${name} COMMAND ${ARG_COMMAND})
     set_tests_properties(${name} PROPERTIES TIMEOUT 900 ${ARG_PROPERTIES})
@@ -46,8 +49,11 @@ function(ocelot_skipped_test name reason)
               PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped: ")
 endfunction()
 
+set(OCELOT_NVCC12 "" CACHE FILEPATH "nvcc 12.9, for the compatibility tests")
+
 add_subdirectory(hardware)
 add_subdirectory(api)
+add_subdirectory(loading)
 add_subdirectory(compilers)
 add_subdirectory(dynamic_parallelism)
 add_subdirectory(textures)

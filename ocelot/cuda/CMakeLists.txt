@@ -11,3 +11,15 @@ ocelot_cuda_library(libocelot NAME ocelot APIS driver runtime EXPORTS "cu*" "__c
 ocelot_cuda_library(ocelot-libcuda NAME cuda STAND_IN 1 APIS driver EXPORTS "cu[A-Z]*")
 ocelot_cuda_library(ocelot-libcudart NAME cudart STAND_IN ${major} APIS driver runtime
   EXPORTS "cuda*" "__cuda*" SYMBOL_VERSION libcudart.so.${major})
+
+if(OCELOT_CUDA12_INCLUDE_DIR)
+  ocelot_cuda_runtime12(${OCELOT_CUDA12_INCLUDE_DIR})
+  ocelot_cuda_library(ocelot-libcudart12 NAME cudart APIS driver runtime12
+    EXPORTS "cuda*" "__cuda*" SYMBOL_VERSION libcudart.so.12)
+  # Named outright, because the link libcudart.so is for the newer one.
+  set_target_properties(ocelot-libcudart12 PROPERTIES
+    SUFFIX .so.12 LIBRARY_OUTPUT_DIRECTORY ${OCELOT_STAND_IN_FOLDER})
+else()
+  message(NOTICE "libcudart.so.12 is left out: set OCELOT_CUDA12_INCLUDE_DIR to the headers of "
+                 "CUDA 12.9, as scripts/demo and scripts/test do")
+endif()

@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp doctor/*.cpp)
 add_executable(ocelot-tool ${sources})
 set_target_properties(ocelot-tool PROPERTIES OUTPUT_NAME ocelot)
 target_link_libraries(ocelot-tool PRIVATE ocelot-core Boost::program_options)
@@ -16,3 +16,8 @@ set_target_properties(ocelot-preload PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${OCELO
 # The command is of no use without the libraries that it puts under a program.
 ocelot_targets_under(libraries ${PROJECT_SOURCE_DIR}/ocelot/cuda)
 add_dependencies(ocelot-tool ocelot-preload ${libraries})
+
+# `ocelot doctor` includes their lists of exports.
+set_source_files_properties(doctor/calls.cpp PROPERTIES
+  INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/ocelot/cuda
+  COMPILE_DEFINITIONS $<$<TARGET_EXISTS:ocelot-libcudart12>:OCELOT_HAS_RUNTIME_12>)

@@ -19,6 +19,7 @@ struct Verb {
 
 constexpr Verb kVerbs[] = {
     {"run", "run a CUDA program without a GPU", run},
+    {"doctor", "say whether a program will run, or check the installation", doctor},
 };
 
 void printUsage(std::FILE* stream) {

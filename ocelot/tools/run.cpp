@@ -1,15 +1,20 @@
+#include <elf.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <boost/program_options.hpp>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
 #include <iostream>
 
+#include "hydrazine/elf.h"
 #include "hydrazine/error.h"
 #include "hydrazine/log.h"
+#include "hydrazine/mapped_file.h"
 #include "ocelot/loading/stand_ins.h"
 #include "ocelot/runtime/configuration.h"
+#include "ocelot/tools/programs.h"
 #include "ocelot/tools/verbs.h"
 
 namespace ocelot::tools {
@@ -74,21 +79,32 @@ void exportSettings(const po::variables_map& values) {
   runtime::loadConfiguration([](std::string_view) {});
 }
 
-void prependTo(const char* variable, const std::string& entry) {
-  const char* others = std::getenv(variable);
-  setenv(variable, (others && *others ? entry + ":" + others : entry).c_str(), 1);
-}
-
-void exportStandIns() {
-  const fs::path folder = loading::standInFolder();
-  prependTo("LD_LIBRARY_PATH", folder.string() + ":" + folder.parent_path().string());
-  const fs::path preload = folder / loading::kPreloadName;
-  if (!fs::exists(preload)) {
-    throw hydrazine::Error(preload.string() + " is missing; build Ocelot again");
+void preload(const char* name) {
+  const fs::path library = loading::standInFolder() / name;
+  if (!fs::exists(library)) {
+    throw hydrazine::Error(library.string() + " is missing; build Ocelot again");
   }
   // The list has no way to quote a space.
-  const bool plain = preload.string().find(' ') == std::string::npos;
-  prependTo("LD_PRELOAD", plain ? preload : preload.filename());
+  const bool plain = library.string().find(' ') == std::string::npos;
+  prependTo("LD_PRELOAD", plain ? library.string() : name);
+}
+
+/// An RPATH comes before `LD_LIBRARY_PATH`, though not before a library that is already loaded.
+bool mayFindAnotherDriver(const std::string& program) try {
+  const hydrazine::MappedFile mapped(findProgram(program));
+  const hydrazine::ElfFile file(mapped.bytes());
+  return !file.dynamicStrings(DT_RPATH).empty() &&
+         std::ranges::count(file.dynamicStrings(DT_NEEDED), loading::kDriverName) != 0;
+} catch (const hydrazine::Error&) {
+  return false;
+}
+
+void exportStandIns(const std::string& program) {
+  exportLibraryPath();
+  if (mayFindAnotherDriver(program)) {
+    preload(loading::kDriverName);
+  }
+  preload(loading::kPreloadName);
   // AddressSanitizer would otherwise refuse to start behind it.
   prependTo("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
@@ -124,7 +140,7 @@ int run(const Arguments& arguments) {
     throw hydrazine::Error("no program is named; see `ocelot run --help`");
   }
   exportSettings(values);
-  exportStandIns();
+  exportStandIns(command[0]);
   return becomeProgram(command);
 }
 

@@ -12,4 +12,6 @@ using Arguments = std::vector<std::string>;
 /// Becomes the program, and so returns only if that cannot be started.
 int run(const Arguments& arguments);
 
+int doctor(const Arguments& arguments);
+
 }  // namespace ocelot::tools

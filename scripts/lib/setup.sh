@@ -15,6 +15,11 @@ cuda_wheels=(
   nvidia-cuda-runtime==13.0.96 nvidia-cuda-cccl==13.0.85 nvidia-cuda-nvrtc==13.0.88
   nvidia-cuda-profiler-api==13.0.85
 )
+cuda12_wheels=(nvidia-cuda-runtime-cu12==12.9.79)
+nvcc12_packages=(
+  cuda-nvcc-tools=12.9 cuda-nvcc-impl=12.9 cuda-cudart-dev=12.9 cuda-cudart-static=12.9
+  cuda-driver-dev=12.9 cuda-cccl=12.9
+)
 python_linters=(ruff==0.17.8 mypy==2.5.0)
 
 say() {
@@ -67,6 +72,24 @@ need_wheels() {
   echo "$*" >"$folder/installed"
 }
 
+# need_conda NAME PACKAGE...: makes .deps/NAME an environment that holds them, from conda-forge.
+need_conda() {
+  local folder=$deps/$1 conda
+  shift
+  [[ -f $folder/installed && $(<"$folder/installed") == "$*" ]] && return
+  conda=$(command -v micromamba || command -v mamba || command -v conda) ||
+    die "installing $* from conda-forge needs micromamba, mamba or conda on PATH"
+  say "Installing from conda-forge into $folder: $*"
+  rm -rf "$folder"
+  "$conda" create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "$@" >&2
+  echo "$*" >"$folder/installed"
+}
+
+# NVIDIA's wheels for CUDA 12 have no nvcc.
+need_nvcc12() {
+  need_conda nvcc12 "${nvcc12_packages[@]}"
+}
+
 is_cuda_13() {
   [[ $("$1" --version 2>/dev/null) == *"release 13."* ]]
 }
@@ -113,7 +136,10 @@ need_linters() {
 configure() {
   need_packages "${build_packages[@]}"
   need_cuda
-  cmake -S "$root" --preset default --log-level=WARNING -DOCELOT_NVCC="$NVCC" "$@" >/dev/null
+  need_wheels cuda12 "${cuda12_wheels[@]}"
+  local cuda12=("$deps"/cuda12/lib/python3*/site-packages/nvidia/cuda_runtime/include)
+  cmake -S "$root" --preset default --log-level=WARNING -DOCELOT_NVCC="$NVCC" \
+    -DOCELOT_CUDA12_INCLUDE_DIR="${cuda12[0]}" "$@" >/dev/null
 }
 
 # build TARGET...

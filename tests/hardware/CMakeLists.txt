@@ -68,6 +68,8 @@ ocelot_variant(linked NO_LAUNCHER FLAGS "-cudart=none -locelot"
 # With -cudart=none, nvcc leaves out the device link that -rdc needs.
 ocelot_variant(linked NO_LAUNCHER FLAGS -locelot PROGRAMS separate_compilation)
 
+include(runtimes.cmake)
+
 # Instruction forms. Compiling all 5,538 takes the JIT minutes, so by default it gets a sample.
 file(GLOB families CONFIGURE_DEPENDS instructions/data/*.jsonl.xz)
 foreach(file IN LISTS families)

@@ -3,6 +3,7 @@
 #include "ocelot/executive/fault.h"
 #include "ocelot/executive/service.h"
 #include "ocelot/executive/services/families.h"
+#include "ocelot/executive/services/refusal.h"
 
 namespace ocelot::executive {
 namespace {
@@ -65,6 +66,10 @@ Service findService(const Kernel& kernel, const ir::Instruction& instruction) {
     }
   }
   return {refuseInstruction};
+}
+
+bool isRefusal(const Service& service) {
+  return service.function == refuseInstruction || service.function == refuseCall;
 }
 
 bool callsDeviceFunction(const Kernel& kernel, const ir::Instruction& instruction) {

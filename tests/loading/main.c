@@ -1,0 +1,3 @@
+int runAdd(void);
+
+int main(void) { return runAdd(); }
