@@ -12,8 +12,7 @@ ocelot_cuda_program(hello_sass SOURCE hello.cu TARGETS -gencode=arch=compute_80,
 ocelot_cuda_program(hello_rpath SOURCE hello.cu
   OPTIONS -Xlinker=--disable-new-dtags,-rpath,${toolkit_libraries})
 
-set(check ${CMAKE_COMMAND} -E env BUILD_FOLDER=${PROJECT_BINARY_DIR}
-          NVIDIA_CUDART=${nvidia_cudart})
+set(check ${CMAKE_COMMAND} -E env BUILD_FOLDER=${PROJECT_BINARY_DIR})
 set(script ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/check)
 ocelot_test(api.command COMMAND ${check} ${script} Command)
 foreach(device IN LISTS devices)

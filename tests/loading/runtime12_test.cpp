@@ -106,6 +106,22 @@ TEST(Runtime12, NamesLocationsBothWays) {
   EXPECT_EQ(range(cudaMemRangeAttributeLastPrefetchLocation), 0);
 }
 
+TEST(Runtime12, CopiesInBatches) {
+  int* numbers = nullptr;
+  EXPECT_OK(cudaMallocHost(reinterpret_cast<void**>(&numbers), 2 * sizeof(int)));
+  numbers[0] = 7;
+  void* from = numbers;
+  void* to = numbers + 1;
+  size_t bytes = sizeof(int);
+  size_t first = 0;
+  size_t failed = 0;
+  cudaMemcpyAttributes attributes = {.srcAccessOrder = cudaMemcpySrcAccessOrderStream};
+  EXPECT_OK(cudaMemcpyBatchAsync(&to, &from, &bytes, 1, &attributes, &first, 1, &failed,
+                                 cudaStreamPerThread));
+  EXPECT_OK(cudaStreamSynchronize(cudaStreamPerThread));
+  EXPECT_EQ(numbers[1], 7);
+}
+
 TEST(Runtime12, KeepsTheOldNames) {
   size_t bytes = 0;
   EXPECT_OK(cudaThreadSetLimit(cudaLimitStackSize, 4096));

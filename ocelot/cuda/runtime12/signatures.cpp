@@ -42,6 +42,23 @@ cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, int device,
   return contextCall([&] { return cuMemPrefetchAsync(addressOf(pointer), bytes, device, stream); });
 }
 
+cudaError_t ocelot_13_cudaMemcpyBatchAsync(void* const* to, const void* const* from,
+                                           const size_t* sizes, size_t count,
+                                           cudaMemcpyAttributes* attributes, size_t* firstCopies,
+                                           size_t attributeCount, cudaStream_t stream);
+
+/// Which copy has failed is not known, and `SIZE_MAX` says so.
+cudaError_t cudaMemcpyBatchAsync(void** to, void** from, size_t* sizes, size_t count,
+                                 cudaMemcpyAttributes* attributes, size_t* firstCopies,
+                                 size_t attributeCount, size_t* failedCopy, cudaStream_t stream) {
+  const cudaError_t result = ocelot_13_cudaMemcpyBatchAsync(to, from, sizes, count, attributes,
+                                                            firstCopies, attributeCount, stream);
+  if (result != cudaSuccess && failedCopy) {
+    *failedCopy = SIZE_MAX;
+  }
+  return result;
+}
+
 cudaError_t cudaThreadExit() { return cudaDeviceReset(); }
 
 cudaError_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
