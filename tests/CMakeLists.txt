@@ -24,17 +24,21 @@ if(OCELOT_JIT)
   list(APPEND devices cpu)
 endif()
 
-# ocelot_test(NAME [LONG|COMPATIBILITY] COMMAND word... [PROPERTIES ...])
+# ocelot_test(NAME [LONG|COMPATIBILITY|CLIENTS] COMMAND word... [PROPERTIES ...])
 #
-# A LONG test runs only under `ctest -C Long`, and the other kind under `-C Compatibility`.
+# A LONG test runs only under `ctest -C Long`, and the others under `-C Compatibility` and
+# `-C Clients`.
 function(ocelot_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "LONG;COMPATIBILITY" "" "COMMAND;PROPERTIES")
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "LONG;COMPATIBILITY;CLIENTS" "" "COMMAND;PROPERTIES")
   if(ARG_LONG)
     add_test(NAME ${name} COMMAND ${ARG_COMMAND} CONFIGURATIONS Long)
     set_tests_properties(${name} PROPERTIES TIMEOUT 7200 LABELS long ${ARG_PROPERTIES})
   elseif(ARG_COMPATIBILITY)
     add_test(NAME ${name} COMMAND ${ARG_COMMAND} CONFIGURATIONS Compatibility)
     set_tests_properties(${name} PROPERTIES TIMEOUT 1800 LABELS compatibility ${ARG_PROPERTIES})
+  elseif(ARG_CLIENTS)
+    add_test(NAME ${name} COMMAND ${ARG_COMMAND} CONFIGURATIONS Clients)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 1800 LABELS clients ${ARG_PROPERTIES})
   else()
     add_test(NAME ${name} COMMAND ${ARG_COMMAND})
     set_tests_properties(${name} PROPERTIES TIMEOUT 900 ${ARG_PROPERTIES})
@@ -54,6 +58,7 @@ set(OCELOT_NVCC12 "" CACHE FILEPATH "nvcc 12.9, for the compatibility tests")
 add_subdirectory(hardware)
 add_subdirectory(api)
 add_subdirectory(loading)
+add_subdirectory(clients)
 add_subdirectory(compilers)
 add_subdirectory(dynamic_parallelism)
 add_subdirectory(textures)
@@ -66,6 +71,9 @@ foreach(device IN LISTS devices)
   ocelot_test(examples.radix_sort.${device} COMMAND ${run}/examples/radix_sort 50000)
   ocelot_test(examples.matrix_product.${device} COMMAND ${run}/examples/matrix_product 100)
   ocelot_test(bench.${device} COMMAND ${run}/bench/bench-cuda --check 0.01)
+  ocelot_test(ptx_run.${device}
+    COMMAND ${CMAKE_COMMAND} -E env OCELOT_DEVICE=${device} ${Python3_EXECUTABLE}
+            ${CMAKE_CURRENT_SOURCE_DIR}/ptx_run/check $<TARGET_FILE:ocelot-ptx-run>)
 endforeach()
 
 if(OCELOT_JIT)

@@ -23,3 +23,9 @@ else()
   message(NOTICE "libcudart.so.12 is left out: set OCELOT_CUDA12_INCLUDE_DIR to the headers of "
                  "CUDA 12.9, as scripts/demo and scripts/test do")
 endif()
+
+# For tinygrad, which loads a library of this name and calls one function.
+add_library(ocelot-ptx-run SHARED ptx_run/ptx_run.cpp)
+target_link_libraries(ocelot-ptx-run PRIVATE ocelot-options ocelot-core)
+set_target_properties(ocelot-ptx-run PROPERTIES
+  OUTPUT_NAME gpuocelot CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

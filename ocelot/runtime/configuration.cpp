@@ -3,17 +3,21 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <charconv>
 #include <cstdlib>
 #include <filesystem>
 
 #include "hydrazine/error.h"
 #include "hydrazine/text.h"
+#include "ocelot/runtime/host_pointers.h"
 
 namespace ocelot::runtime {
 namespace {
 
 using hydrazine::Error;
+
+std::atomic<bool> hostPointersAreForced = false;
 
 template <typename T>
 using Names = std::initializer_list<std::pair<std::string_view, T>>;
@@ -214,6 +218,8 @@ std::optional<std::string> configurationPath() {
   return std::filesystem::exists(kFileName, ignored) ? std::optional(kFileName) : std::nullopt;
 }
 
+void forceHostPointers() { hostPointersAreForced = true; }
+
 Configuration loadConfiguration(const WarningSink& warn) {
   Configuration configuration;
   if (const auto path = configurationPath()) {
@@ -227,6 +233,7 @@ Configuration loadConfiguration(const WarningSink& warn) {
   if (const char* blocking = nonEmptyVariable("CUDA_LAUNCH_BLOCKING")) {
     configuration.asynchronousLaunches &= std::string_view(blocking) != "1";
   }
+  configuration.hostPointers |= hostPointersAreForced;
   return configuration;
 }
 

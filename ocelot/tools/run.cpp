@@ -109,6 +109,14 @@ void exportStandIns(const std::string& program) {
   prependTo("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
+/// These clients hand over machine code alone unless a documented variable says otherwise. A value
+/// that the user has set stays.
+void askClientsForPtx() {
+  setenv("CUPY_COMPILE_WITH_PTX", "1", 0);
+  // With line information, a cubin carries the text of its PTX.
+  setenv("PYCUDA_DEFAULT_NVCC_FLAGS", "-lineinfo", 0);
+}
+
 int becomeProgram(Arguments& command) {
   std::vector<char*> words;
   for (std::string& word : command) {
@@ -141,6 +149,7 @@ int run(const Arguments& arguments) {
   }
   exportSettings(values);
   exportStandIns(command[0]);
+  askClientsForPtx();
   return becomeProgram(command);
 }
 

@@ -67,9 +67,9 @@ need_wheels() {
   shift
   [[ -f $folder/installed && $(<"$folder/installed") == "$*" ]] && return
   say "Installing from PyPI into $folder: $*"
-  python3 -m venv --clear "$folder"
-  "$folder/bin/pip" install --quiet --disable-pip-version-check "$@"
-  echo "$*" >"$folder/installed"
+  python3 -m venv --clear "$folder" &&
+    "$folder/bin/pip" install --quiet --disable-pip-version-check "$@" &&
+    echo "$*" >"$folder/installed"
 }
 
 # need_conda NAME PACKAGE...: makes .deps/NAME an environment that holds them, from conda-forge.
@@ -81,8 +81,8 @@ need_conda() {
     die "installing $* from conda-forge needs micromamba, mamba or conda on PATH"
   say "Installing from conda-forge into $folder: $*"
   rm -rf "$folder"
-  "$conda" create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "$@" >&2
-  echo "$*" >"$folder/installed"
+  "$conda" create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "$@" >&2 &&
+    echo "$*" >"$folder/installed"
 }
 
 # NVIDIA's wheels for CUDA 12 have no nvcc.
