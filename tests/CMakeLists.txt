@@ -63,6 +63,7 @@ add_subdirectory(compilers)
 add_subdirectory(dynamic_parallelism)
 add_subdirectory(textures)
 add_subdirectory(fuzz)
+add_subdirectory(graphs)
 
 ocelot_test(layering COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/layering/check)
 

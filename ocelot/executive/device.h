@@ -30,6 +30,12 @@ enum class MemoryKind : uint8_t {
   Mapped,
 };
 
+/// A byte of an open file.
+struct FilePosition {
+  int descriptor = -1;
+  uint64_t offset = 0;
+};
+
 /// A range of addresses, given back when the last owner lets go. It may outlive its device.
 class Memory {
  public:
@@ -41,6 +47,12 @@ class Memory {
   MemoryKind kind() const { return kind_; }
   uint64_t address() const { return address_; }
   uint64_t bytes() const { return bytes_; }
+
+  /// Says that its contents are no longer needed, so that its pages can be given back.
+  virtual void discard() const {}
+  /// Moves it, at the same address, into a file that other processes can map and that stays open
+  /// while it lives. Nothing may write to its pages during the first call.
+  virtual FilePosition share() const { fail(Status::NotSupported); }
 
  private:
   MemoryKind kind_;
@@ -64,6 +76,8 @@ class PhysicalMemory {
  public:
   virtual ~PhysicalMemory() = default;
 
+  /// For `Adapter::importPhysicalMemory` in any process. It stays open while this object lives.
+  virtual int descriptor() const = 0;
   /// Maps its first `bytes` at an unmapped `address` within `reservation`.
   virtual std::shared_ptr<Mapping> map(std::shared_ptr<const Memory> reservation, uint64_t address,
                                        uint64_t bytes) = 0;
@@ -152,6 +166,8 @@ class Device {
   virtual std::shared_ptr<const Memory> allocate(MemoryKind kind, uint64_t bytes) = 0;
   virtual std::shared_ptr<const Memory> registerHostMemory(uint64_t address, uint64_t bytes,
                                                            bool writable) = 0;
+  /// Device memory whose contents are those of a file. The descriptor is not needed afterwards.
+  virtual std::shared_ptr<const Memory> mapFile(FilePosition start, uint64_t bytes) = 0;
 
   /// Every load of one program shares its `managed` variables: this uses those that are there and
   /// adds the others.
@@ -170,6 +186,8 @@ class Device {
 
   /// The fault that has ended all work on this device, or `Success`.
   virtual Status failure() const = 0;
+  /// How many commands have failed, with those that left the device usable.
+  virtual uint64_t failedCommands() const = 0;
   /// `failure`, or else, once, the error of a launch that left the device usable.
   virtual Status takeError() = 0;
   /// Writes out what kernels have printed.
@@ -192,6 +210,8 @@ class Adapter {
   virtual std::shared_ptr<const Memory> reserve(uint64_t bytes, uint64_t alignment,
                                                 uint64_t preferred) = 0;
   virtual std::shared_ptr<PhysicalMemory> createPhysicalMemory(uint64_t bytes) = 0;
+  /// The descriptor stays the caller's.
+  virtual std::shared_ptr<PhysicalMemory> importPhysicalMemory(int descriptor) = 0;
 };
 
 }  // namespace ocelot::executive

@@ -37,6 +37,7 @@ constexpr std::pair<int, const char*> kErrorTexts[] = {
     {304, "OS call failed or operation not supported on this OS"},
     {400, "invalid resource handle"},
     {401, "the operation cannot be performed in the present state"},
+    {402, "attempted introspection would be semantically lossy"},
     {500, "named symbol not found"},
     {600, "device not ready"},
     {700, "an illegal memory access was encountered"},
@@ -66,6 +67,9 @@ constexpr std::pair<int, const char*> kErrorTexts[] = {
     {906, "operation would make the legacy stream depend on a capturing blocking stream"},
     {907, "operation not permitted on an event last recorded in a capturing stream"},
     {908, "attempt to terminate a thread-local capture sequence from another thread"},
+    {910,
+     "the graph update was not performed because it included changes which violated constraints "
+     "specific to instantiated graph update"},
     {912, "a kernel launch error has occurred due to cluster misconfiguration"},
     {999, "unknown error"},
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "ocelot/runtime/context.h"
+#include "ocelot/runtime/graph/capture.h"
+#include "ocelot/runtime/graph/graph_memory.h"
 #include "ocelot/runtime/managed_advice.h"
 #include "ocelot/runtime/memory_pool.h"
 
@@ -88,6 +90,7 @@ void Allocations::removeAllOf(Handle context) {
 }
 
 uint64_t allocate(Context& context, MemoryKind kind, uint64_t bytes, unsigned flags) {
+  checkUnsafeCall();
   if (bytes == 0) {
     return 0;
   }
@@ -99,10 +102,15 @@ uint64_t allocate(Context& context, MemoryKind kind, uint64_t bytes, unsigned fl
 }
 
 void release(Context& context, uint64_t address, std::initializer_list<MemoryKind> kinds) {
+  checkUnsafeCall();
   const auto allocation = Allocations::instance().find(address);
   require(canFree(allocation.get(), address, kinds));
   drainUsers(*allocation);
-  Allocations::instance().remove(address, kinds);
+  if (const auto ofGraph = GraphAllocation::at(address)) {
+    ofGraph->free(nullptr);
+  } else {
+    Allocations::instance().remove(address, kinds);
+  }
   if (allocation->pool) {
     allocation->pool->takeBack(*allocation, nullptr);
   }

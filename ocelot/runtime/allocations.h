@@ -30,6 +30,9 @@ struct Allocation {
   unsigned flags = 0;
   /// A module's, which the program cannot free.
   bool isVariable = false;
+  /// A file's or another process's.
+  bool isImported = false;
+  std::atomic<bool> isExported = false;
   std::shared_ptr<MemoryPool> pool;
   std::shared_ptr<ManagedAdvice> advice;
   /// Never used again in this process.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ocelot/runtime/allocations.h"
+#include "ocelot/runtime/graph/capture.h"
 #include "ocelot/runtime/module.h"
 #include "ocelot/runtime/program.h"
 #include "ocelot/runtime/stream.h"
@@ -76,6 +77,7 @@ void Context::drain() {
 }
 
 void Context::synchronize() {
+  checkWaitFor(*this);
   drain();
   collect();
 }

@@ -8,6 +8,7 @@
 
 #include "ocelot/executive/occupancy.h"
 #include "ocelot/runtime/context.h"
+#include "ocelot/runtime/graph/capture.h"
 #include "ocelot/runtime/platform.h"
 
 namespace ocelot::runtime {
@@ -143,13 +144,20 @@ LaunchOperation makeLaunch(std::shared_ptr<const Function> function, LaunchShape
 
 void launch(Handle function, const LaunchShape& shape, Arguments arguments, Handle stream) {
   const auto target = Stream::resolve(stream);
-  auto resolved = Function::resolve(function, target->context());
-  if (resolved->contextId() != target->context().id()) {
-    refuse(*resolved, "the stream belongs to another context", Status::InvalidHandle);
+  LaunchOperation operation;
+  try {
+    auto resolved = Function::resolve(function, target->context());
+    if (resolved->contextId() != target->context().id()) {
+      refuse(*resolved, "the stream belongs to another context", Status::InvalidHandle);
+    }
+    operation = makeLaunch(std::move(resolved), shape, arguments);
+  } catch (const StatusError&) {
+    invalidateCapture(*target);
+    throw;
   }
+  operation.named = function;
   const bool asynchronous = Platform::get().configuration().asynchronousLaunches;
-  target->enqueue(makeLaunch(std::move(resolved), shape, arguments),
-                  asynchronous ? Completion::Queued : Completion::Ended);
+  target->enqueue(std::move(operation), asynchronous ? Completion::Queued : Completion::Ended);
 }
 
 int blocksPerMultiprocessor(const Function& function, uint64_t threads,

@@ -5,11 +5,13 @@
 #include "ocelot/runtime/allocations.h"
 #include "ocelot/runtime/context.h"
 #include "ocelot/runtime/platform.h"
+#include "ocelot/runtime/sharing/shared_memory.h"
 #include "ocelot/runtime/stream.h"
 
 namespace ocelot::runtime {
 
 uint64_t MemoryPool::allocate(Stream& stream, uint64_t bytes) {
+  require(!sharing || !sharing->imported);
   std::shared_ptr<const executive::Memory> memory = reuse(stream, bytes);
   try {
     memory = memory ? memory : grow(stream, bytes);

@@ -12,6 +12,7 @@ namespace ocelot::runtime {
 
 class Stream;
 struct Allocation;
+struct SharedPool;
 
 using executive::Protection;
 
@@ -45,6 +46,8 @@ class MemoryPool final : public Object, public std::enable_shared_from_this<Memo
   Protection accessOf(int device) const;
   void setAccess(int device, Protection protection);
 
+  /// Null unless other processes may use it. Set before the program has its handle.
+  std::shared_ptr<const SharedPool> sharing;
   /// What it may keep when the host synchronises.
   std::atomic<uint64_t> releaseThreshold = 0;
   /// Whether a stream may take a block that another has finished with.

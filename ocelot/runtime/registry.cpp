@@ -78,6 +78,16 @@ void Registry::giveUpManagedVariables(Handle binary) {
   }
 }
 
+const void* Registry::stubOf(Handle kernel) const {
+  const std::lock_guard lock(mutex_);
+  for (const auto& [stub, symbol] : kernels_) {
+    if (symbol->handle() == kernel) {
+      return stub;
+    }
+  }
+  return nullptr;
+}
+
 Handle Registry::kernelFor(const void* stub) const {
   const std::lock_guard lock(mutex_);
   const auto found = kernels_.lower_bound(stub);

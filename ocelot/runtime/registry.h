@@ -33,6 +33,8 @@ class Registry {
 
   /// The handle of the `KernelSymbol` for a host stub, or 0.
   Handle kernelFor(const void* stub) const;
+  /// The other way round, or null.
+  const void* stubOf(Handle kernel) const;
   /// Throws `Status::InvalidSymbol`.
   const executive::Memory& variableFor(const void* shadow, Context& context);
 

@@ -3,11 +3,33 @@
 #include "ocelot/runtime/allocations.h"
 #include "ocelot/runtime/context.h"
 #include "ocelot/runtime/event.h"
+#include "ocelot/runtime/graph/capture.h"
+#include "ocelot/runtime/graph/graph_memory.h"
 #include "ocelot/runtime/memory_pool.h"
 #include "ocelot/runtime/module.h"
+#include "ocelot/runtime/sharing/semaphore.h"
 #include "ocelot/runtime/thread_state.h"
 
 namespace ocelot::runtime {
+namespace {
+
+executive::HostCommand asHostFunction(std::function<void(Status)> function) {
+  return {[function = std::move(function)](Status status) {
+    ThreadState::get().inHostFunction = true;
+    function(status);
+    ThreadState::get().inHostFunction = false;
+  }};
+}
+
+}  // namespace
+
+executive::HostCommand commandFor(const CallOperation& call) {
+  return asHostFunction([call](Status status) {
+    if (status == Status::Success) {
+      call.function(call.data);
+    }
+  });
+}
 
 std::shared_ptr<Stream> Stream::resolve(Handle handle) {
   const ThreadState& thread = ThreadState::get();
@@ -29,6 +51,9 @@ Stream::Stream(std::shared_ptr<Context> context, Kind kind, int priority)
       queue_(context_->device().createQueue(priority)) {}
 
 void Stream::enqueue(Operation operation, Completion completion) {
+  if (captureOperation(*this, operation, completion)) {
+    return;
+  }
   for (auto& end : context_->implicitDependencies(*this)) {
     queue_->submit(executive::WaitCommand{std::move(end)}, Completion::Queued);
   }
@@ -39,11 +64,7 @@ void Stream::enqueue(Operation operation, Completion completion) {
 }
 
 void Stream::enqueueHostFunction(std::function<void(Status)> function) {
-  enqueue(executive::HostCommand{[function = std::move(function)](Status status) {
-    ThreadState::get().inHostFunction = true;
-    function(status);
-    ThreadState::get().inHostFunction = false;
-  }});
+  enqueue(asHostFunction(std::move(function)));
 }
 
 void Stream::start(LaunchOperation& launch, Completion completion) {
@@ -53,10 +74,13 @@ void Stream::start(LaunchOperation& launch, Completion completion) {
 }
 
 void Stream::start(RecordOperation& record, Completion /*completion*/) {
-  record.event->setMarker(queue_->mark(record.event->isTimed()));
+  require(!record.external, Status::IllegalState);
+  record.event->record(*queue_);
 }
 
 void Stream::start(WaitOperation& wait, Completion completion) {
+  require(!wait.external, Status::IllegalState);
+  require(!wait.event->capturedPoint());
   if (auto marker = wait.event->marker(); marker && !marker->reached()) {
     queue_->submit(executive::WaitCommand{std::move(marker)}, completion);
   }
@@ -67,6 +91,9 @@ void Stream::start(AllocateOperation& allocate, Completion /*completion*/) {
 }
 
 void Stream::start(FreeOperation& free, Completion completion) {
+  if (const auto ofGraph = GraphAllocation::at(free.address)) {
+    return ofGraph->free(queue_.get());
+  }
   const auto allocation = Allocations::instance().remove(free.address, {MemoryKind::Device});
   queue_->submit(executive::ReleaseCommand{allocation->memory}, completion);
   if (allocation->pool) {
@@ -74,7 +101,22 @@ void Stream::start(FreeOperation& free, Completion completion) {
   }
 }
 
+void Stream::start(CallOperation& call, Completion completion) {
+  queue_->submit(commandFor(call), completion);
+}
+
+void Stream::start(SignalOperation& signal, Completion completion) {
+  queue_->submit(commandFor(signal), completion);
+}
+
+void Stream::start(AwaitOperation& await, Completion completion) {
+  queue_->submit(commandFor(await, *context_), completion);
+}
+
+void Stream::start(QueueOperation& work, Completion /*completion*/) { work.submit(*queue_); }
+
 std::vector<std::shared_ptr<const executive::Marker>> Stream::unfinishedWork() {
+  checkWaitFor(*this);
   std::vector<std::shared_ptr<const executive::Marker>> ends;
   if (kind_ == Kind::Legacy) {
     ends = context_->implicitDependencies(*this);

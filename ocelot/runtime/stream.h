@@ -15,6 +15,7 @@ class Context;
 class Event;
 class Function;
 class MemoryPool;
+class Semaphore;
 
 using executive::Completion;
 
@@ -22,14 +23,27 @@ struct LaunchOperation {
   std::shared_ptr<const Function> function;
   executive::LaunchShape shape;
   std::vector<std::byte> parameters;
+  /// The handle that the program gave: the function's, or a kernel symbol's.
+  Handle named = 0;
 };
+
+/// A function of the program's. It is skipped after a fault.
+struct CallOperation {
+  void (*function)(void*) = nullptr;
+  void* data = nullptr;
+};
+
+executive::HostCommand commandFor(const CallOperation& call);
 
 struct RecordOperation {
   std::shared_ptr<Event> event;
+  /// It becomes a node of the graph that is being captured, and not an edge.
+  bool external = false;
 };
 
 struct WaitOperation {
   std::shared_ptr<Event> event;
+  bool external = false;
 };
 
 struct AllocateOperation {
@@ -43,10 +57,29 @@ struct FreeOperation {
   uint64_t address = 0;
 };
 
+struct SemaphoreValue {
+  std::shared_ptr<const Semaphore> semaphore;
+  uint64_t value = 0;
+};
+
+struct SignalOperation {
+  std::vector<SemaphoreValue> values;
+};
+
+struct AwaitOperation {
+  std::vector<SemaphoreValue> values;
+};
+
+/// Submits commands of its own, during `enqueue`: the launch of a graph.
+struct QueueOperation {
+  std::function<void(executive::Queue&)> submit;
+};
+
 /// Everything that a program can put into a stream, checked but not yet begun.
 using Operation = std::variant<LaunchOperation, executive::CopyCommand, executive::FillCommand,
                                executive::HostCommand, executive::WaitValueCommand, RecordOperation,
-                               WaitOperation, AllocateOperation, FreeOperation>;
+                               WaitOperation, AllocateOperation, FreeOperation, CallOperation,
+                               SignalOperation, AwaitOperation, QueueOperation>;
 
 /// A device's queue, ordered against its context's other queues as CUDA says. Thread-safe.
 class Stream final : public Object {
@@ -66,7 +99,7 @@ class Stream final : public Object {
   int priority() const { return priority_; }
   executive::Queue& queue() const { return *queue_; }
 
-  /// The one way by which work enters a stream.
+  /// The one way by which work enters a stream, or the graph that it is being captured into.
   void enqueue(Operation operation, Completion completion = Completion::Queued);
   /// Runs the program's own code in stream order.
   void enqueueHostFunction(std::function<void(Status)> function);
@@ -87,6 +120,10 @@ class Stream final : public Object {
   void start(WaitOperation& wait, Completion completion);
   void start(AllocateOperation& allocate, Completion completion);
   void start(FreeOperation& free, Completion completion);
+  void start(CallOperation& call, Completion completion);
+  void start(SignalOperation& signal, Completion completion);
+  void start(AwaitOperation& await, Completion completion);
+  void start(QueueOperation& work, Completion completion);
   template <typename Command>
   void start(Command& command, Completion completion) {
     queue_->submit(std::move(command), completion);

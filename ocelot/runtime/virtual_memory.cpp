@@ -6,6 +6,7 @@
 #include "ocelot/runtime/allocations.h"
 #include "ocelot/runtime/context.h"
 #include "ocelot/runtime/platform.h"
+#include "ocelot/runtime/sharing/shared_file.h"
 
 namespace ocelot::runtime {
 namespace {
@@ -35,12 +36,24 @@ void VirtualMemory::unreserve(uint64_t address, uint64_t bytes) {
   reservations_.erase(found);
 }
 
-Handle VirtualMemory::create(int device, uint64_t bytes) {
+Handle VirtualMemory::create(int device, uint64_t bytes, bool shareable) {
   require(bytes != 0 && isWholePages(bytes));
   const auto physical = std::make_shared<PhysicalAllocation>();
   physical->memory = Platform::get().device(device).adapter().createPhysicalMemory(bytes);
   physical->bytes = bytes;
   physical->device = device;
+  physical->isShareable = shareable;
+  return publish(physical);
+}
+
+Handle VirtualMemory::import(int device, int descriptor) {
+  const auto physical = std::make_shared<PhysicalAllocation>();
+  physical->bytes = fileBytes(descriptor);
+  require(isWholePages(physical->bytes));
+  const SharedPage trial(descriptor, physical->bytes);
+  physical->memory = Platform::get().device(device).adapter().importPhysicalMemory(descriptor);
+  physical->device = device;
+  physical->isShareable = true;
   return publish(physical);
 }
 

@@ -16,6 +16,7 @@ struct PhysicalAllocation final : Object {
   std::shared_ptr<executive::PhysicalMemory> memory;
   uint64_t bytes = 0;
   int device = 0;
+  bool isShareable = false;
   /// How often the program must release its handle. Guarded by `VirtualMemory`.
   unsigned references = 1;
 };
@@ -28,7 +29,9 @@ class VirtualMemory {
   uint64_t reserve(uint64_t bytes, uint64_t alignment, uint64_t preferred);
   void unreserve(uint64_t address, uint64_t bytes);
 
-  static Handle create(int device, uint64_t bytes);
+  static Handle create(int device, uint64_t bytes, bool shareable);
+  /// The descriptor stays the caller's.
+  static Handle import(int device, int descriptor);
   /// The handle of what is mapped at an address, to be released once more.
   Handle retain(uint64_t address);
   void release(PhysicalAllocation& physical);

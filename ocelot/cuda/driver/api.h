@@ -8,8 +8,10 @@
 
 #include "ocelot/cuda/boundary.h"
 #include "ocelot/runtime/context.h"
+#include "ocelot/runtime/launch.h"
 #include "ocelot/runtime/platform.h"
 #include "ocelot/runtime/thread_state.h"
+#include "ocelot/runtime/transfers.h"
 
 namespace ocelot::cuda {
 
@@ -36,6 +38,15 @@ inline executive::Protection protectionOf(CUmemAccess_flags flags) {
           flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
   return static_cast<executive::Protection>(flags);
 }
+
+/// Whether any kind of handle is asked for. Throws for those that are not file descriptors.
+bool isShareable(CUmemAllocationHandleType types);
+
+/// From the last two parameters of `cuLaunchKernel`.
+runtime::Arguments argumentsOf(void** addresses, void** extra);
+
+/// The destination and the source of a copy.
+std::pair<runtime::Place, runtime::Place> placesOf(const CUDA_MEMCPY3D& box);
 
 /// Null stands for the current context.
 std::shared_ptr<runtime::Context> contextOf(CUcontext context);

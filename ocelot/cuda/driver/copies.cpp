@@ -35,15 +35,19 @@ Place placeOf(CUmemorytype type, const void* host, CUdeviceptr device, CUarray a
 
 /// For `CUDA_MEMCPY3D` and `CUDA_MEMCPY3D_PEER`.
 template <typename Box>
+std::pair<Place, Place> endsOf(const Box& b) {
+  const Extent extent = {b.WidthInBytes, b.Height, b.Depth};
+  return {placeOf(b.dstMemoryType, b.dstHost, b.dstDevice, b.dstArray,
+                  {0, b.dstPitch, b.dstHeight, b.dstXInBytes, b.dstY, b.dstZ}, extent),
+          placeOf(b.srcMemoryType, b.srcHost, b.srcDevice, b.srcArray,
+                  {0, b.srcPitch, b.srcHeight, b.srcXInBytes, b.srcY, b.srcZ}, extent)};
+}
+
+template <typename Box>
 CUresult copyBox(const Box* box, CUstream stream, Timing timing) {
   return driverCall([&] {
-    const Box& b = deref(box);
-    const Extent extent = {b.WidthInBytes, b.Height, b.Depth};
-    copy(placeOf(b.dstMemoryType, b.dstHost, b.dstDevice, b.dstArray,
-                 {0, b.dstPitch, b.dstHeight, b.dstXInBytes, b.dstY, b.dstZ}, extent),
-         placeOf(b.srcMemoryType, b.srcHost, b.srcDevice, b.srcArray,
-                 {0, b.srcPitch, b.srcHeight, b.srcXInBytes, b.srcY, b.srcZ}, extent),
-         extent, handleOf(stream), timing);
+    const auto [to, from] = endsOf(deref(box));
+    copy(to, from, {box->WidthInBytes, box->Height, box->Depth}, handleOf(stream), timing);
   });
 }
 
@@ -92,6 +96,8 @@ CUresult fillRectangle(CUdeviceptr address, size_t pitch, Word value, size_t wor
 }
 
 }  // namespace
+
+std::pair<Place, Place> ocelot::cuda::placesOf(const CUDA_MEMCPY3D& box) { return endsOf(box); }
 
 extern "C" {
 

@@ -2,6 +2,7 @@
 
 #include "ocelot/cuda/driver/api.h"
 #include "ocelot/runtime/event.h"
+#include "ocelot/runtime/sharing/shared_event.h"
 #include "ocelot/runtime/stream.h"
 
 using namespace ocelot::cuda;
@@ -16,7 +17,8 @@ CUresult cuEventCreate(CUevent* event, unsigned flags) {
     const auto context = usableContext();
     const bool timed = (flags & CU_EVENT_DISABLE_TIMING) == 0;
     require(event && (flags & ~kKnown) == 0 && !(timed && (flags & CU_EVENT_INTERPROCESS)));
-    store(*event, publish(std::make_shared<Event>(context, timed), context.get()));
+    const auto shared = (flags & CU_EVENT_INTERPROCESS) != 0 ? SharedEvent::create() : nullptr;
+    store(*event, publish(std::make_shared<Event>(context, timed, shared), context.get()));
   });
 }
 
@@ -34,7 +36,7 @@ CUresult cuEventRecordWithFlags(CUevent event, CUstream stream, unsigned flags) 
     const auto target = Stream::resolve(handleOf(stream));
     const auto recorded = objectOf<Event>(event);
     require(&recorded->context() == &target->context(), Status::InvalidHandle);
-    target->enqueue(RecordOperation{recorded});
+    target->enqueue(RecordOperation{recorded, flags != 0});
   });
 }
 

@@ -9,9 +9,7 @@ using namespace ocelot::runtime;
 
 using ocelot::executive::DeviceAttribute;
 
-namespace {
-
-Arguments argumentsOf(void** addresses, void** extra) {
+Arguments ocelot::cuda::argumentsOf(void** addresses, void** extra) {
   if (!extra) {
     return addresses;
   }
@@ -28,6 +26,8 @@ Arguments argumentsOf(void** addresses, void** extra) {
   }
   return std::span(buffer, buffer ? bytes : 0);
 }
+
+namespace {
 
 struct ExtendedLaunch {
   LaunchShape shape;

@@ -5,6 +5,7 @@
 #include "ocelot/cuda/driver/api.h"
 #include "ocelot/runtime/allocations.h"
 #include "ocelot/runtime/memory_pool.h"
+#include "ocelot/runtime/sharing/shared_memory.h"
 
 using namespace ocelot::cuda;
 using namespace ocelot::runtime;
@@ -60,6 +61,7 @@ void writePointerAttribute(void* data, CUpointer_attribute attribute, uint64_t a
     case CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE:
       return writeAs<Handle>(data, a && a->pool ? a->pool->handle() : 0);
     case CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE:
+      return writeAs<int>(data, isExportable(address));
     case CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE:
     case CU_POINTER_ATTRIBUTE_IS_HW_DECOMPRESS_CAPABLE:
     case CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES:

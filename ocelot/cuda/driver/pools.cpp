@@ -4,6 +4,7 @@
 #include "ocelot/cuda/driver/api.h"
 #include "ocelot/runtime/allocations.h"
 #include "ocelot/runtime/memory_pool.h"
+#include "ocelot/runtime/sharing/shared_memory.h"
 #include "ocelot/runtime/stream.h"
 
 using namespace ocelot::cuda;
@@ -98,11 +99,13 @@ CUresult cuDeviceSetMemPool(CUdevice device, CUmemoryPool pool) {
 CUresult cuMemPoolCreate(CUmemoryPool* pool, const CUmemPoolProps* properties) {
   return driverCall([&] {
     require(pool && deref(properties).allocType != CU_MEM_ALLOCATION_TYPE_INVALID);
-    if (properties->allocType != CU_MEM_ALLOCATION_TYPE_PINNED ||
-        properties->handleTypes != CU_MEM_HANDLE_TYPE_NONE) {
-      fail(reportUnsupported("a managed or shareable pool"));
+    if (properties->allocType != CU_MEM_ALLOCATION_TYPE_PINNED) {
+      fail(reportUnsupported("a managed pool"));
     }
-    store(*pool, deviceOf(properties->location).createPool(properties->maxSize)->handle());
+    const auto sharing = isShareable(properties->handleTypes) ? SharedPool::create() : nullptr;
+    const auto created = deviceOf(properties->location).createPool(properties->maxSize);
+    created->sharing = sharing;
+    store(*pool, created->handle());
   });
 }
 

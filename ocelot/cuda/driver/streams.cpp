@@ -101,7 +101,7 @@ CUresult cuStreamSynchronize(CUstream stream) {
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags) {
   return driverCall([&] {
     require(flags <= CU_EVENT_WAIT_EXTERNAL);
-    streamOf(stream)->enqueue(WaitOperation{objectOf<Event>(event)});
+    streamOf(stream)->enqueue(WaitOperation{objectOf<Event>(event), flags != 0});
   });
 }
 
@@ -117,11 +117,7 @@ CUresult cuStreamAddCallback(CUstream stream, CUstreamCallback callback, void* d
 CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void* data) {
   return driverCall([&] {
     require(function != nullptr);
-    streamOf(stream)->enqueueHostFunction([=](Status status) {
-      if (status == Status::Success) {
-        function(data);
-      }
-    });
+    streamOf(stream)->enqueue(CallOperation{function, data});
   });
 }
 
@@ -181,14 +177,6 @@ CUresult cuStreamGetAttribute(CUstream stream, CUstreamAttrID attribute, CUstrea
 
 CUresult cuStreamCopyAttributes(CUstream to, CUstream from) {
   return driverCall([&] { streamOf(to)->setHints(streamOf(from)->hints()); });
-}
-
-/// No capture can have begun.
-CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
-  return driverCall([&] {
-    streamOf(stream);
-    deref(status) = CU_STREAM_CAPTURE_STATUS_NONE;
-  });
 }
 
 CUresult cuStreamBatchMemOp_v2(CUstream stream, unsigned count,

@@ -48,10 +48,8 @@ CUresult cuMemCreate(CUmemGenericAllocationHandle* handle, size_t bytes,
                      const CUmemAllocationProp* properties, unsigned long long flags) {
   return driverCall([&] {
     require(handle && flags == 0);
-    if (deref(properties).requestedHandleTypes != CU_MEM_HANDLE_TYPE_NONE) {
-      fail(reportUnsupported("shareable physical memory"));
-    }
-    *handle = VirtualMemory::create(deviceFor(*properties), bytes);
+    const bool shareable = isShareable(deref(properties).requestedHandleTypes);
+    *handle = VirtualMemory::create(deviceFor(*properties), bytes, shareable);
   });
 }
 
@@ -70,6 +68,9 @@ CUresult cuMemGetAllocationPropertiesFromHandle(CUmemAllocationProp* properties,
                                                 CUmemGenericAllocationHandle handle) {
   return driverCall([&] {
     deref(properties) = {.type = CU_MEM_ALLOCATION_TYPE_PINNED,
+                         .requestedHandleTypes = physicalOf(handle)->isShareable
+                                                     ? CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR
+                                                     : CU_MEM_HANDLE_TYPE_NONE,
                          .location = {CU_MEM_LOCATION_TYPE_DEVICE, physicalOf(handle)->device}};
   });
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -49,6 +50,24 @@ int systemProtection(Protection protection) {
     return PROT_NONE;
   }
   return protection == Protection::Read ? PROT_READ : PROT_READ | PROT_WRITE;
+}
+
+bool mapShared(uint64_t address, uint64_t bytes, FilePosition start) {
+  return mmap(pointerTo(address), bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
+              start.descriptor, static_cast<off_t>(start.offset)) != MAP_FAILED;
+}
+
+/// Replaces whole pages by those of a file of zeros. What was never written stays uncommitted.
+void moveIntoFile(uint64_t address, uint64_t bytes, FilePosition start) {
+  static constexpr std::array<std::byte, kHostPageBytes> kZeros = {};
+  for (uint64_t offset = 0; offset < bytes; offset += kHostPageBytes) {
+    const void* page = pointerTo(address + offset);
+    require(std::memcmp(page, kZeros.data(), kHostPageBytes) == 0 ||
+                pwrite(start.descriptor, page, kHostPageBytes,
+                       static_cast<off_t>(start.offset + offset)) == kHostPageBytes,
+            Status::OutOfMemory);
+  }
+  require(mapShared(address, bytes, start), Status::OutOfMemory);
 }
 
 }  // namespace
@@ -148,7 +167,53 @@ void AddressSpace::removeChunk(Chunks::iterator chunk) {
   recordProtection(address, extent.bytes, Protection::None);
   munmap(pointerTo(address), extent.bytes);
   zoneOf(address).pages.give(address, extent.bytes + extent.gapBytes);
+  exports_.erase(address);
   chunks_.erase(chunk);
+}
+
+void AddressSpace::discard(uint64_t address, uint64_t bytes) {
+  const uint64_t begin = roundUp(address, kHostPageBytes);
+  const uint64_t end = (address + bytes) / kHostPageBytes * kHostPageBytes;
+  if (begin < end) {
+    madvise(pointerTo(begin), end - begin, MADV_DONTNEED);
+  }
+}
+
+FilePosition AddressSpace::share(uint64_t address, uint64_t bytes) {
+  const std::lock_guard lock(mutex_);
+  const auto& [start, chunk] = *std::prev(chunks_.upper_bound(address));
+  if (!exports_.contains(start)) {
+    exports_[start] = {hydrazine::createMemoryFile("ocelot-device-memory", chunk.bytes),
+                       std::vector<bool>(chunk.bytes / kHostPageBytes)};
+  }
+  auto& [file, moved] = exports_[start];
+  const uint64_t offset = address - start;
+  const uint64_t end = roundUp(offset + bytes, kHostPageBytes) / kHostPageBytes;
+  for (uint64_t page = offset / kHostPageBytes; page < end; ++page) {
+    const uint64_t first = page;
+    while (page < end && !moved[page]) {
+      ++page;
+    }
+    if (page != first) {
+      moveIntoFile(start + first * kHostPageBytes, (page - first) * kHostPageBytes,
+                   {file.get(), first * kHostPageBytes});
+      std::fill_n(moved.begin() + static_cast<ptrdiff_t>(first), page - first, true);
+    }
+  }
+  return {file.get(), offset};
+}
+
+uint64_t AddressSpace::allocateInFile(FilePosition start, uint64_t bytes) {
+  require(bytes < kDeviceBytes, Status::OutOfMemory);
+  const uint64_t lead = start.offset % kHostPageBytes;
+  const std::lock_guard lock(mutex_);
+  const uint64_t chunk =
+      addChunk(global_, roundUp(2 * kMarginBytes + lead + bytes, kPageBytes), false);
+  if (!mapShared(chunk + kMarginBytes, lead + bytes, {start.descriptor, start.offset - lead})) {
+    removeChunk(chunks_.find(chunk));
+    fail(Status::InvalidValue, "cannot map a file as device memory");
+  }
+  return allocations_.emplace(chunk + kMarginBytes + lead, bytes).first->first;
 }
 
 uint64_t AddressSpace::reserve(uint64_t bytes, uint64_t alignment, uint64_t preferred) {

@@ -7,7 +7,9 @@
 #include <mutex>
 #include <shared_mutex>
 #include <string>
+#include <vector>
 
+#include "hydrazine/descriptor.h"
 #include "hydrazine/range_allocator.h"
 #include "ocelot/executive/address_map.h"
 #include "ocelot/executive/device.h"
@@ -31,6 +33,12 @@ class AddressSpace {
   uint64_t allocate(uint64_t bytes, uint64_t alignment = 1);
   uint64_t allocateConstant(uint64_t bytes, uint64_t alignment);
   void release(uint64_t address);
+
+  /// As in `Memory`.
+  static void discard(uint64_t address, uint64_t bytes);
+  FilePosition share(uint64_t address, uint64_t bytes);
+  /// An allocation whose contents are those of a file.
+  uint64_t allocateInFile(FilePosition start, uint64_t bytes);
 
   /// Whole pages that cannot be accessed until a file is mapped there and `protect` allows it.
   uint64_t reserve(uint64_t bytes, uint64_t alignment, uint64_t preferred);
@@ -63,6 +71,13 @@ class AddressSpace {
   };
   using Chunks = std::map<uint64_t, Chunk>;
 
+  /// The part of a chunk that other processes may map. The file is laid out like the chunk.
+  struct Export {
+    hydrazine::Descriptor file;
+    /// Which host pages have been moved into it.
+    std::vector<bool> moved;
+  };
+
   AddressSpace();
 
   Zone& zoneOf(uint64_t address);
@@ -80,6 +95,8 @@ class AddressSpace {
   Zone constant_;
   Zone global_;
   Chunks chunks_;
+  /// By the address of the chunk.
+  std::map<uint64_t, Export> exports_;
   /// Sizes by address.
   std::map<uint64_t, uint64_t> allocations_;
   unsigned largeAllocations_ = 0;

@@ -3,9 +3,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <cerrno>
-#include <cstring>
-
 #include "ocelot/executive/host/address_space.h"
 #include "ocelot/executive/host/host_device.h"
 #include "ocelot/trace/observer.h"
@@ -59,6 +56,9 @@ class AllocatedMemory final : public Memory {
     AddressSpace::instance().release(address());
   }
 
+  void discard() const override { AddressSpace::discard(address(), bytes()); }
+  FilePosition share() const override { return AddressSpace::instance().share(address(), bytes()); }
+
  private:
   Charge charge_;
   std::optional<Announcement> announcement_;
@@ -88,19 +88,14 @@ class ReservedRange final : public Memory {
 /// A file in memory, since only a file can be mapped at several addresses.
 class MemoryFile final : public PhysicalMemory, public std::enable_shared_from_this<MemoryFile> {
  public:
-  MemoryFile(Charge charge, uint64_t bytes)
-      : charge_(std::move(charge)), file_(memfd_create("ocelot-device-memory", MFD_CLOEXEC)) {
-    if (file_ < 0 || ftruncate(file_, static_cast<off_t>(bytes)) != 0) {
-      const std::string cause = std::strerror(errno);
-      close(file_);
-      fail(Status::OutOfMemory, "cannot create a file for physical device memory: " + cause);
-    }
-  }
-  ~MemoryFile() override { close(file_); }
+  MemoryFile(Charge charge, hydrazine::Descriptor file)
+      : charge_(std::move(charge)), file_(std::move(file)) {}
+
+  int descriptor() const override { return file_.get(); }
 
   std::shared_ptr<Mapping> map(std::shared_ptr<const Memory> reservation, uint64_t address,
                                uint64_t bytes) override {
-    AddressSpace::instance().mapFile(address, bytes, file_);
+    AddressSpace::instance().mapFile(address, bytes, file_.get());
     return std::make_shared<View>(shared_from_this(), std::move(reservation), address, bytes);
   }
 
@@ -126,7 +121,7 @@ class MemoryFile final : public PhysicalMemory, public std::enable_shared_from_t
   };
 
   Charge charge_;
-  int file_;
+  hydrazine::Descriptor file_;
 };
 
 }  // namespace
@@ -181,7 +176,20 @@ std::shared_ptr<const Memory> HostAdapter::reserve(uint64_t bytes, uint64_t alig
 }
 
 std::shared_ptr<PhysicalMemory> HostAdapter::createPhysicalMemory(uint64_t bytes) {
-  return std::make_shared<MemoryFile>(Charge(shared_from_this(), bytes), bytes);
+  Charge charge(shared_from_this(), bytes);
+  return std::make_shared<MemoryFile>(std::move(charge),
+                                      hydrazine::createMemoryFile("ocelot-device-memory", bytes));
+}
+
+std::shared_ptr<PhysicalMemory> HostAdapter::importPhysicalMemory(int descriptor) {
+  return std::make_shared<MemoryFile>(Charge(shared_from_this(), 0),
+                                      hydrazine::Descriptor::duplicate(descriptor));
+}
+
+std::shared_ptr<const Memory> HostAdapter::mapFile(FilePosition start, uint64_t bytes) {
+  return std::make_shared<AllocatedMemory>(Charge(shared_from_this(), 0),
+                                           AddressSpace::instance().allocateInFile(start, bytes),
+                                           Request{.bytes = bytes});
 }
 
 }  // namespace ocelot::executive

@@ -53,6 +53,7 @@ class HostAdapter final : public Adapter, public std::enable_shared_from_this<Ho
   std::shared_ptr<const Memory> reserve(uint64_t bytes, uint64_t alignment,
                                         uint64_t preferred) override;
   std::shared_ptr<PhysicalMemory> createPhysicalMemory(uint64_t bytes) override;
+  std::shared_ptr<PhysicalMemory> importPhysicalMemory(int descriptor) override;
 
   const HostSettings& settings() const { return settings_; }
   Engine& engine() const { return *engine_; }
@@ -66,6 +67,7 @@ class HostAdapter final : public Adapter, public std::enable_shared_from_this<Ho
     std::string name;
   };
   std::shared_ptr<const Memory> allocate(Request request);
+  std::shared_ptr<const Memory> mapFile(FilePosition start, uint64_t bytes);
   std::shared_ptr<const Memory> registerHostMemory(uint64_t address, uint64_t bytes, bool writable);
 
  private:

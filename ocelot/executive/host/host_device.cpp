@@ -174,6 +174,7 @@ void HostDevice::execute(Command command) noexcept {
 }
 
 void HostDevice::report(Status status, std::string_view text) {
+  ++failedCommands_;
   // A kernel that needs something we lack is no fault of the program's, so its others may still
   // run.
   if (status == Status::NotSupported) {

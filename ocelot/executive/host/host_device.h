@@ -25,6 +25,9 @@ class HostDevice final : public Device,
   std::shared_ptr<const Memory> allocate(MemoryKind kind, uint64_t bytes) override;
   std::shared_ptr<const Memory> registerHostMemory(uint64_t address, uint64_t bytes,
                                                    bool writable) override;
+  std::shared_ptr<const Memory> mapFile(FilePosition start, uint64_t bytes) override {
+    return adapter_->mapFile(start, bytes);
+  }
   std::shared_ptr<DeviceModule> load(std::shared_ptr<const ir::Module> module,
                                      Variables& managed) override;
   uint64_t createTexture(TextureUse use, semantics::Texture texture) override {
@@ -35,6 +38,7 @@ class HostDevice final : public Device,
   uint64_t limit(Limit limit) const override;
   void setLimit(Limit limit, uint64_t value) override;
   Status failure() const override { return failure_; }
+  uint64_t failedCommands() const override { return failedCommands_; }
   Status takeError() override;
   void flushOutput() override { printfBuffer_.flush(); }
 
@@ -78,6 +82,7 @@ class HostDevice final : public Device,
   /// By `Limit`, with an H100's defaults.
   std::array<std::atomic<uint64_t>, 7> limits_ = {1024, 8650752, 8388608, 0, 2048, 64, 9830400};
   DeviceRuntime deviceRuntime_{*this};
+  std::atomic<uint64_t> failedCommands_ = 0;
   std::atomic<Status> failure_ = Status::Success;
   std::atomic<Status> uncollected_ = Status::Success;
 };

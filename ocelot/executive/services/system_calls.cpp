@@ -7,6 +7,7 @@
 #include "ocelot/executive/device_heap.h"
 #include "ocelot/executive/device_services.h"
 #include "ocelot/executive/printf_buffer.h"
+#include "ocelot/executive/services/accessor.h"
 #include "ocelot/executive/services/device_printf.h"
 #include "ocelot/executive/services/families.h"
 #include "ocelot/executive/services/lanes.h"
@@ -92,6 +93,17 @@ void release(const Invocation& invocation, uint64_t /*detail*/) {
   }
 }
 
+/// `void cudaGraphSetConditional(uint64_t handle, unsigned value)`. A handle is the address of the
+/// word that its node reads.
+void setConditional(const Invocation& invocation, uint64_t /*detail*/) {
+  Accessor accessor(invocation, ir::Space::Global, AccessKind::Write);
+  for (const unsigned lane : SetBits{invocation.mask}) {
+    const auto value = static_cast<uint32_t>(callArgument(invocation, 1, lane));
+    accessor.locate(lane, callArgument(invocation, 0, lane), sizeof value)
+        .write(&value, sizeof value);
+  }
+}
+
 }  // namespace
 
 std::optional<Service> findSystemCallService(std::string_view name) {
@@ -102,6 +114,7 @@ std::optional<Service> findSystemCallService(std::string_view name) {
       {"__cuda_syscall_aligned_malloc", {allocate, 1}},
       {"__nv_aligned_device_malloc", {allocate, 1}},
       {"free", {release}},
+      {"cudaGraphSetConditional", {setConditional}},
   };
   for (const auto& [known, service] : kCalls) {
     if (known == name) {

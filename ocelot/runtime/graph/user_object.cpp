@@ -1,0 +1,50 @@
+#include "ocelot/runtime/graph/user_object.h"
+
+#include <thread>
+
+#include "ocelot/runtime/thread_state.h"
+
+namespace ocelot::runtime {
+
+void UserObject::retain(uint64_t count) {
+  const std::lock_guard lock(mutex_);
+  require(count_ != 0);
+  count_ += count;
+}
+
+bool UserObject::release(uint64_t count) {
+  const std::lock_guard lock(mutex_);
+  if (count > count_) {
+    return false;
+  }
+  count_ -= count;
+  if (count_ == 0) {
+    withdraw(*this);
+    // The caller may hold a lock that the destructor takes.
+    std::thread([destructor = destructor_, data = data_] {
+      ThreadState::get().inHostFunction = true;
+      destructor(data);
+    }).detach();
+  }
+  return true;
+}
+
+void UserObjectReferences::retain(const std::shared_ptr<UserObject>& object, unsigned count) {
+  if (!held_.contains(object->handle())) {
+    object->retain(1);
+    held_[object->handle()].reference = {object.get(),
+                                         [object](UserObject*) { object->release(1); }};
+  }
+  held_[object->handle()].count += count;
+}
+
+void UserObjectReferences::release(const UserObject& object, unsigned count) {
+  const auto found = held_.find(object.handle());
+  require(found != held_.end() && count <= found->second.count);
+  found->second.count -= count;
+  if (found->second.count == 0) {
+    held_.erase(found);
+  }
+}
+
+}  // namespace ocelot::runtime
