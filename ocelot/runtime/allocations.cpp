@@ -94,6 +94,12 @@ uint64_t allocate(Context& context, MemoryKind kind, uint64_t bytes, unsigned fl
   if (bytes == 0) {
     return 0;
   }
+  const VisibleDevice& device = context.visibleDevice();
+  if (kind == MemoryKind::Device && bytes > device.adapter().freeMemory()) {
+    // What the pools only keep in reserve is not in use.
+    device.defaultPool()->trimTo(0);
+    device.currentPool()->trimTo(0);
+  }
   const auto allocation = describe(context.device().allocate(kind, bytes),
                                    context.visibleDevice().ordinal(), context.handle());
   allocation->flags = flags;

@@ -5,7 +5,9 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
+#include <utility>
 
 #include "hydrazine/error.h"
 #include "hydrazine/text.h"
@@ -46,20 +48,23 @@ const std::vector<ClassicKey>& classicKeys() {
   return keys;
 }
 
-/// In the classic syntax a value may follow a colon directly; in YAML that would be one word.
-std::string spaceOutColons(std::string_view text) {
+/// Rewrites what loose JSON has and YAML lacks: `//` comments, and a value directly after its key's
+/// colon, which YAML would read as one word.
+std::string looseJsonToYaml(std::string_view text) {
   std::string result;
-  int depth = 0;
+  bool inKey = false;
   char closer = 0;
-  for (const char letter : text) {
+  for (size_t i = 0; i < text.size(); ++i) {
+    const bool startsWord = i == 0 || std::string_view(" \t\n{[,").find(text[i - 1]) != text.npos;
+    const char letter = closer == 0 && startsWord && text.substr(i, 2) == "//" ? '#' : text[i];
     result += letter;
     if (closer != 0) {
       closer = letter == closer ? '\0' : closer;
     } else if (letter == '"' || letter == '#') {
       closer = letter == '"' ? '"' : '\n';
-    } else if (letter == '{' || letter == '}') {
-      depth += letter == '{' ? 1 : -1;
-    } else if (letter == ':' && depth > 0) {
+    } else if (letter == '{' || letter == ',') {
+      inKey = true;
+    } else if (letter == ':' && std::exchange(inKey, false)) {
       result += ' ';
     }
   }
@@ -108,6 +113,9 @@ class FileReader {
   void readSetting(const Setting& setting, const YAML::Node& value, const std::string& origin) {
     if (!seen_.insert(setting.key).second) {
       throw Error(origin + " is set twice");
+    }
+    if (value.IsNull()) {
+      throw Error(origin + " has no value");
     }
     if (setting.key == "executive.devices" && value.IsSequence()) {
       setting.apply(configuration_, availableDevices(value, origin), origin);
@@ -186,7 +194,7 @@ void applyConfigurationFile(Configuration& configuration, std::string_view text,
   try {
     // Text in UTF-16 goes to the library untouched.
     const bool wide = text.find('\0') != std::string_view::npos;
-    for (const YAML::Node& root : YAML::LoadAll(wide ? std::string(text) : spaceOutColons(text))) {
+    for (const YAML::Node& root : YAML::LoadAll(wide ? std::string(text) : looseJsonToYaml(text))) {
       FileReader(configuration, name, warn).read(root);
     }
   } catch (const YAML::Exception& error) {

@@ -74,6 +74,10 @@ SCENARIO(memoryRunsOut) {
   OK(cudaMalloc(&first, 40 << 20));
   EXPECT(cudaErrorMemoryAllocation, cudaMalloc(&second, 40 << 20));
   OK(cudaFree(first));
+  cudaMemPool_t pool;
+  uint64_t keepAll = UINT64_MAX;
+  OK(cudaDeviceGetDefaultMemPool(&pool, 0));
+  OK(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keepAll));
   cudaStream_t streams[2];
   OK(cudaStreamCreate(&streams[0]));
   OK(cudaStreamCreate(&streams[1]));

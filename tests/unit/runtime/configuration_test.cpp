@@ -30,6 +30,7 @@ TEST(Configuration, EverySyntaxMeansTheSame) {
            R"({"executive": {"devices": ["emulator"], "workerThreadLimit": 3}})",
            "{\n\texecutive: {\n\t\tdevices: [emulated,],\n\t\tworkerThreadLimit: 3,\n\t},\n}",
            "{executive:{devices:[emulated],workerThreadLimit:3}}",
+           "// note: this\n{executive: {devices: emulated, // too\n workerThreadLimit: 3}}",
            "\xEF\xBB\xBF"
            "executive:\r\n  devices: Emulator # a comment: {\r\n  workerThreadLimit: \"3\"\r\n",
            "executive.devices: emulator\nexecutive.workerThreadLimit: 3",
@@ -75,7 +76,7 @@ TEST(Configuration, MistakesAreLocated) {
       {"device: {count: 1.5}", "device.count is '1.5': expected a whole number"},
       {"device: {capability: 9}", "device.capability is '9'"},
       {"device: {count: 1, count: 2}", "device.count is set twice"},
-      {"device: {count: }", "device.count is"},
+      {"device: {count: }", "device.count has no value"},
       {"executive: {devices: [nvidia]}", "executive.devices is 'nvidia'"},
       {"executive: {devices: []}", "executive.devices is ''"},
       {"executive: {enableLLVM: false, enableEmulated: false}", "no device"},
@@ -88,6 +89,10 @@ TEST(Configuration, MistakesAreLocated) {
                 testing::ThrowsMessage<hydrazine::Error>(HasSubstr(message)))
         << text;
   }
+}
+
+TEST(Configuration, PathsKeepTheirPunctuation) {
+  EXPECT_EQ(readText("{jit:{dump:/a:b//c}}").configuration.jitDumpFolder, "/a:b//c");
 }
 
 TEST(Configuration, SizesTakeUnits) {
