@@ -128,7 +128,11 @@ class Approximations {
 
   /// An angle as a part of a whole turn, from -1/2 to 1/2.
   F turnOf(F radians) const {
-    const F turns = m_.mul(radians, number(0.159154943F));
+    // 1/2π in two parts, with the whole turns taken off before rounding, keeps large angles right.
+    constexpr float kHigh = 0.159154943F;
+    constexpr float kLow = 6.42063833e-9F;
+    const F minusWhole = m_.roundEven(m_.mul(radians, number(-kHigh)));
+    const F turns = m_.fma(radians, number(kLow), m_.fma(radians, number(kHigh), minusWhole));
     return m_.sub(turns, m_.roundEven(turns));
   }
 

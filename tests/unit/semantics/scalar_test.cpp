@@ -137,6 +137,9 @@ TEST(ScalarTest, ApproximatesWithinTheManualsBounds) {
       {"cos.approx.f32", std::cos, 1e-9, 2 * kPi, std::exp2(-20.5), 0},
       {"sin.approx.f32", std::sin, 2 * kPi, 100 * kPi, std::exp2(-14.7), 0},
       {"cos.approx.f32", std::cos, 2 * kPi, 100 * kPi, std::exp2(-14.7), 0},
+      // Beyond the manual's range, where tinygrad's tests go.
+      {"sin.approx.f32", std::sin, 100 * kPi, 1e7, std::exp2(-20), 0},
+      {"cos.approx.f32", std::cos, 100 * kPi, 1e7, std::exp2(-20), 0},
       {"tanh.approx.f32", std::tanh, 1e-44, 3e38, 0, 0x1p-11},
   };
   constexpr uint32_t kSteps = 1000 * kWarpSize;
