@@ -122,6 +122,47 @@ TEST(Runtime12, CopiesInBatches) {
   EXPECT_EQ(numbers[1], 7);
 }
 
+TEST(Runtime12, HasGraphsWithoutEdgeData) {
+  cudaGraph_t graph = nullptr;
+  cudaGraphNode_t first = nullptr;
+  cudaGraphNode_t second = nullptr;
+  cudaGraphNodeParams empty = {cudaGraphNodeTypeEmpty};
+  EXPECT_OK(cudaGraphCreate(&graph, 0));
+  EXPECT_OK(cudaGraphAddNode(&first, graph, nullptr, 0, &empty));
+  EXPECT_OK(cudaGraphAddNode(&second, graph, &first, 1, &empty));
+  EXPECT_OK(cudaGraphRemoveDependencies(graph, &first, &second, 1));
+  EXPECT_OK(cudaGraphAddDependencies(graph, &second, &first, 1));
+
+  cudaGraphNode_t from = nullptr;
+  cudaGraphNode_t to = nullptr;
+  size_t count = 1;
+  EXPECT_OK(cudaGraphGetEdges(graph, &from, &to, &count));
+  EXPECT_EQ(from, second);
+  EXPECT_EQ(to, first);
+  EXPECT_OK(cudaGraphNodeGetDependencies(first, &to, &count));
+  EXPECT_EQ(to, second);
+  EXPECT_OK(cudaGraphNodeGetDependentNodes(second, &from, &count));
+  EXPECT_EQ(from, first);
+}
+
+TEST(Runtime12, CapturesWithoutEdgeData) {
+  cudaStreamCaptureStatus status = {};
+  cudaGraph_t graph = nullptr;
+  cudaGraphNode_t node = nullptr;
+  const cudaGraphNode_t* last = nullptr;
+  size_t count = 0;
+  EXPECT_OK(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal));
+  EXPECT_OK(cudaStreamGetCaptureInfo(cudaStreamPerThread, &status, nullptr, &graph));
+  EXPECT_EQ(status, cudaStreamCaptureStatusActive);
+  EXPECT_OK(cudaGraphAddEmptyNode(&node, graph, nullptr, 0));
+  EXPECT_OK(cudaStreamUpdateCaptureDependencies(cudaStreamPerThread, &node, 1));
+  EXPECT_OK(
+      cudaStreamGetCaptureInfo(cudaStreamPerThread, &status, nullptr, nullptr, &last, &count));
+  ASSERT_EQ(count, 1);
+  EXPECT_EQ(*last, node);
+  EXPECT_OK(cudaStreamEndCapture(cudaStreamPerThread, &graph));
+}
+
 TEST(Runtime12, KeepsTheOldNames) {
   size_t bytes = 0;
   EXPECT_OK(cudaThreadSetLimit(cudaLimitStackSize, 4096));

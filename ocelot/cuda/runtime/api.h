@@ -8,8 +8,8 @@
 #include "ocelot/cuda/driver/api.h"
 #include "ocelot/runtime/transfers.h"
 
-/// The sources of this folder are compiled once for each major version of the runtime, against that
-/// version's headers.
+/// The sources of this folder are compiled against the headers of CUDA 13. The runtime of CUDA 12
+/// shares their code: see ../runtime12/api.h.
 extern "C" {
 
 // The toolkit declares this for nvcc alone.
