@@ -11,7 +11,8 @@ constexpr uint32_t kSharedGranule = 128;
 
 /// The first shared address that is out of bounds in a launch's blocks.
 inline uint32_t sharedBytesFor(const Launch& launch) {
-  return hydrazine::roundUp(launch.kernel->dynamicSharedOffset() + launch.dynamicSharedBytes, kSharedGranule);
+  return hydrazine::roundUp(launch.kernel->dynamicSharedOffset() + launch.dynamicSharedBytes,
+                            kSharedGranule);
 }
 
 /// The end of a kernel's last parameter.

@@ -57,7 +57,8 @@ const std::vector<ResultCase> kAddresses = {
 
 const std::vector<ResultCase> kRegisters = {
     {"VectorsSurviveACallToTheHost",
-     {.body = "brev.b32 %r1, %t; bfind.u32 %r2, %r1; brev.b32 %r3, %r1; mad.lo.u32 %v, %r2, 100, %r3;"},
+     {.body =
+          "brev.b32 %r1, %t; bfind.u32 %r2, %r1; brev.b32 %r3, %r1; mad.lo.u32 %v, %r2, 100, %r3;"},
      [](uint32_t t) { return t == 0 ? -100 : (31 - std::countr_zero(t)) * 100 + t; }},
     {"NanFromArithmeticIsCanonicalAndACopiedOneIsNot",
      {.body = R"(

@@ -1,5 +1,5 @@
-// Pins clones, edge queries, disabled nodes, event nodes, user objects, null handles, and the causes
-// that a failed update gives.
+// Pins clones, edge queries, disabled nodes, event nodes, user objects, null handles, and the
+// causes that a failed update gives.
 #include <cuda_runtime.h>
 
 #include <atomic>
