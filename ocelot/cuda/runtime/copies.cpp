@@ -114,7 +114,6 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
   return copyByKind({addressOf(to)}, {addressOf(from)}, {bytes}, kind, stream);
 }
 
-#if CUDART_VERSION >= 13000
 cudaError_t cudaMemcpyBatchAsync(void* const* to, const void* const* from, const size_t* sizes,
                                  size_t count, cudaMemcpyAttributes* attributes,
                                  size_t* firstCopies, size_t attributeCount, cudaStream_t stream) {
@@ -125,7 +124,6 @@ cudaError_t cudaMemcpyBatchAsync(void* const* to, const void* const* from, const
         driverForm<CUmemcpyAttributes*>(attributes), firstCopies, attributeCount, stream);
   });
 }
-#endif
 
 cudaError_t cudaMemcpy2D(void* to, size_t toPitch, const void* from, size_t fromPitch, size_t width,
                          size_t height, cudaMemcpyKind kind) {

@@ -102,8 +102,6 @@ cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned flags) {
   });
 }
 
-#if CUDART_VERSION >= 13000
-
 cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise advice,
                           cudaMemLocation location) {
   return contextCall([&] {
@@ -119,8 +117,6 @@ cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, cudaMemLocat
                                  flags, stream);
   });
 }
-
-#endif
 
 cudaError_t cudaMemRangeGetAttribute(void* data, size_t dataBytes, cudaMemRangeAttribute attribute,
                                      const void* pointer, size_t bytes) {
