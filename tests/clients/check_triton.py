@@ -2,7 +2,7 @@
 
 # mypy: disable-error-code="import-not-found, import-untyped"
 # Triton compiles these functions from their source, and reads their annotations.
-# mypy: allow-untyped-defs, allow-untyped-calls, allow-untyped-decorators
+# mypy: allow-untyped-defs, allow-incomplete-defs, allow-untyped-calls, allow-untyped-decorators
 
 import unittest
 
