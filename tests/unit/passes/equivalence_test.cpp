@@ -27,6 +27,9 @@ struct Device : executive::DeviceServices, executive::VariableAllocator {
   }
   executive::DeviceHeap& heap() override { throw std::logic_error("no heap"); }
   executive::PrintfBuffer& printfBuffer() override { throw std::logic_error("no printf"); }
+  const executive::TextureTable& textures() const override {
+    throw std::logic_error("no textures");
+  }
   uint64_t allocate(Kind, uint64_t, uint32_t, std::string_view) override {
     throw std::logic_error("no variables");
   }
