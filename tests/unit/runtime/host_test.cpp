@@ -79,7 +79,10 @@ TEST(HostDevice, ReportsNothingThatAnH100DoesNot) {
     int value = 0;
     if (std::sscanf(line.c_str(), "CU_DEVICE_%*s (%d) = %d", &attribute, &value) == 2 &&
         properties.attributes.at(attribute) != 0) {
-      EXPECT_EQ(properties.attributes.at(attribute), value) << line;
+      // Of a set of handle types, any part will do.
+      const int reported = properties.attributes.at(attribute);
+      const bool isSet = line.find("HANDLE_TYPES") != std::string::npos;
+      EXPECT_EQ(reported, isSet ? reported & value : value) << line;
       ++compared;
     }
   }
