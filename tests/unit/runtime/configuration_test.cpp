@@ -31,8 +31,7 @@ TEST(Configuration, EverySyntaxMeansTheSame) {
            "{\n\texecutive: {\n\t\tdevices: [emulated,],\n\t\tworkerThreadLimit: 3,\n\t},\n}",
            "{executive:{devices:[emulated],workerThreadLimit:3}}",
            "// note: this\n{executive: {devices: emulated, // too\n workerThreadLimit: 3}}",
-           "\xEF\xBB\xBF"
-           "executive:\r\n  devices: Emulator # a comment: {\r\n  workerThreadLimit: \"3\"\r\n",
+           "\uFEFFexecutive:\r\n  devices: Emulator # note: {\r\n  workerThreadLimit: \"3\"\r\n",
            "executive.devices: emulator\nexecutive.workerThreadLimit: 3",
            "{executive: {enableLLVM: False, enableNVIDIA: False, workerThreadLimit: 3}}",
        }) {
