@@ -59,9 +59,11 @@ class Variants {
     const std::lock_guard lock(mutex_);
     if (!chooser_) chooser_.emplace(launch);
     Variant variant = chooser_->choose(launch, memory, true);
-    if (!find(variant) && compiled_.size() >= kMostShapes)
-      variant = chooser_->choose(launch, memory, false);
     if (auto known = find(variant)) return known;
+    if (compiled_.size() >= kMostShapes) {
+      variant = chooser_->choose(launch, memory, false);
+      if (auto known = find(variant)) return known;
+    }
     return compiled_.emplace_back(
         std::make_shared<CompiledKernel>(compiler, *launch.kernel, variant));
   }

@@ -18,16 +18,12 @@ Step::Step(Emitter& emitter, const ir::Instruction& translated,
 }
 
 bool Step::readsRaw(const ir::Operand& source) const {
-  return passesNanOn(instruction) ||
-         (source.type == ir::Type::F32 && ignoresNanPayload(instruction));
+  // What a `selp` passes on is raw or not as a whole, so the register that it writes decides.
+  if (passesNanOn(instruction)) return e.plan.holdsRawNan[operand(0).id];
+  return source.type == ir::Type::F32 && ignoresNanPayload(instruction);
 }
 
-Lanes Step::lanes(size_t index) {
-  const ir::Operand& source = operand(index);
-  // What a `selp` passes on is raw or not as a whole, so the register that it writes decides.
-  const bool mendNow = passesNanOn(instruction) && !e.plan.holdsRawNan[operand(0).id];
-  return e.read(source, readsRaw(source) && !mendNow);
-}
+Lanes Step::lanes(size_t index) { return e.read(operand(index), readsRaw(operand(index))); }
 
 Value* Step::source(size_t index) {
   const Lanes value = lanes(index);
