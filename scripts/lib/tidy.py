@@ -47,7 +47,9 @@ class Source:
         return found
 
     def digest(self) -> str:
-        digest = hashlib.sha256(repr((tool_version(), self.path, self.flags)).encode())
+        # Without the root, so that the marks hold in another checkout.
+        identity = repr((tool_version(), self.path, self.flags)).replace(str(Path.cwd()), "")
+        digest = hashlib.sha256(identity.encode())
         for path in (CONFIGURATION, *self.inputs):
             digest.update(path.read_bytes())
         return digest.hexdigest()
