@@ -5,11 +5,13 @@ target_link_libraries(ocelot-tool PRIVATE ocelot-core Boost::program_options)
 target_compile_definitions(ocelot-tool PRIVATE OCELOT_VERSION="${PROJECT_VERSION}")
 
 # Every process under `ocelot run` loads this, so it links with nothing but libc.
-add_library(ocelot-preload MODULE preload/preload.cpp)
+add_library(ocelot-preload MODULE preload/preload.cpp preload/nvrtc.cpp)
 target_include_directories(ocelot-preload PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(ocelot-preload PRIVATE -Wall -Wextra -fno-exceptions -fno-sanitize=all)
 # Without start files it does not call its own hook.
 target_link_options(ocelot-preload PRIVATE -nostartfiles -fno-sanitize=all LINKER:--as-needed,-z,now)
+target_link_options(ocelot-preload PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/preload/versions.map)
 target_link_libraries(ocelot-preload PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(ocelot-preload PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${OCELOT_STAND_IN_FOLDER})
 

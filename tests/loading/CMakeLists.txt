@@ -13,7 +13,7 @@ function(ocelot_loading_test name nvcc tests)
     PROPERTIES SKIP_REGULAR_EXPRESSION "OK .skipped=")
 endfunction()
 
-foreach(group Programs Libraries Images Project Doctor)
+foreach(group Programs Libraries Images Nvrtc Project Doctor)
   string(TOLOWER ${group} name)
   ocelot_loading_test(loading.${name} ${OCELOT_NVCC} ${group})
   if(OCELOT_NVCC12)
