@@ -81,10 +81,10 @@ void Site::expand(const CompactOperand& compact, std::byte* slot) const {
 
 void Site::execute(executive::Group& group, std::byte* scratch, executive::LaneMask mask,
                    uint32_t frameBase) const {
-  boost::container::small_vector<void*, 48> operands;
-  for (size_t i = 0; i < instruction_->operands.size(); ++i) {
-    operands.push_back(scratch + i * kSlotBytes);
-  }
+  const size_t count = instruction_->operands.size();
+  boost::container::small_vector<void*, 48> operands(count, boost::container::default_init);
+  void** slots = operands.data();
+  for (size_t i = 0; i < count; ++i) slots[i] = scratch + i * kSlotBytes;
   for (const CompactOperand& compact : compact_) {
     expand(compact, scratch + compact.index * kSlotBytes);
   }

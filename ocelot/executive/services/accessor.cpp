@@ -158,6 +158,22 @@ std::byte* Accessor::locateIn(Space required, unsigned lane, uint64_t address, u
   return locate(lane, address, bytes, alignment).data;
 }
 
+std::byte* Accessor::tryLocate(uint64_t address, uint64_t bytes) {
+  const Block& block = *invocation_.group->block;
+  const auto [space, offset, rank] = resolve(block, space_, address);
+  if (watcher_ != nullptr) return nullptr;
+  if (space == Space::Shared && rank == block.clusterRank) {
+    return AccessibleRange{0, block.sharedBytes}.contains(offset, bytes) ? block.shared + offset
+                                                                         : nullptr;
+  }
+  if (space != Space::Global) return nullptr;
+  for (uint64_t next = offset; next - offset < bytes; next = range_.begin + range_.bytes) {
+    if (!range_.contains(next)) range_ = block.launch->services->accessibleRange(next);
+    if (!range_.contains(next) || (kind_ != AccessKind::Read && !range_.writable)) return nullptr;
+  }
+  return reinterpret_cast<std::byte*>(offset);
+}
+
 void Accessor::announce(unsigned addressOperand, uint32_t bytes) {
   if (watcher_ == nullptr) {
     return;

@@ -61,6 +61,10 @@ class Accessor {
   std::byte* locateIn(ir::Space required, unsigned lane, uint64_t address, uint32_t bytes,
                       uint32_t alignment);
 
+  /// One check for many accesses: the bytes, if they all lie in global memory or in the block's own
+  /// shared memory, may be accessed, and nobody watches. Otherwise null, and `locate` must decide.
+  std::byte* tryLocate(uint64_t address, uint64_t bytes);
+
   /// Reports the accesses of all executing lanes as one event, in place of one for each `locate`.
   void announce(unsigned addressOperand, uint32_t bytes);
 

@@ -83,6 +83,8 @@ Fragment Fragment::ofSquare(bool transposed) {
 }
 
 void Fragment::spread(unsigned run, bool transposed, bool alongFirst) {
+  run_ = run;
+  transposed_ = transposed;
   const unsigned lines = transposed ? columns_ : rows_;
   const unsigned length = transposed ? rows_ : columns_;
   const unsigned across = transposed ? 1 : columns_;
@@ -95,6 +97,13 @@ void Fragment::spread(unsigned run, bool transposed, bool alongFirst) {
   for (unsigned step = 4 * run; step < length; step *= 2) addElementBit(step * along);
   if (lines > 8 && alongFirst) addElementBit(8 * across);
   if (lines > 16) addElementBit(16 * across);
+}
+
+Fragment::Origin Fragment::originOf(unsigned index) const {
+  const unsigned offset = elements_[size_t{index} * perRegister() % elementCount_];
+  const unsigned row = offset / columns_;
+  const unsigned column = offset % columns_;
+  return transposed_ ? Origin{column, row} : Origin{row, column};
 }
 
 void Fragment::addLaneBit(unsigned distance) { addBit(lanes_, laneCount_, distance); }

@@ -23,6 +23,9 @@ struct MatrixShape {
 /// From a word such as `m16n8k16`; `k` is 0 for `m8n8`.
 std::optional<MatrixShape> matrixShapeOf(const ir::Mnemonic& mnemonic);
 
+/// Whether an operand of `wmma.mma` only repeats an earlier one, and so is not read.
+bool isRepeatedFactor(const ir::Instruction& instruction, size_t operand);
+
 /// Each bit of a lane's number, and of an element's number within the lane, moves the element a
 /// fixed distance through the tile.
 class Fragment {
@@ -45,6 +48,19 @@ class Fragment {
   unsigned bits() const { return bits_; }
   /// In each lane.
   unsigned registers() const { return copies_ * distinctRegisters(); }
+  unsigned distinctRegisters() const { return elementCount_ / perRegister(); }
+
+  /// A place in the tile, in lines and in elements along them.
+  struct Origin {
+    unsigned line;
+    unsigned along;
+  };
+  /// Except in `ofQuadPairs`, lane 4n + t of a register starts n lines and `t * run()` elements
+  /// from the register's origin.
+  Origin originOf(unsigned index) const;
+  unsigned run() const { return run_; }
+  /// Whether the lines are columns.
+  bool isTransposed() const { return transposed_; }
 
   void unpack(Operands registers, Tile& tile) const;
   void pack(const Tile& tile, Operands registers, LaneMask mask) const;
@@ -61,11 +77,12 @@ class Fragment {
   void addLaneBit(unsigned distance);
   void addElementBit(unsigned distance);
   unsigned perRegister() const { return bits_ < 32 ? 32 / bits_ : 1; }
-  unsigned distinctRegisters() const { return elementCount_ / perRegister(); }
 
   unsigned rows_;
   unsigned columns_;
   unsigned bits_;
+  unsigned run_ = 1;
+  bool transposed_ = false;
   unsigned copies_ = 1;
   unsigned laneCount_ = 1;
   unsigned elementCount_ = 1;

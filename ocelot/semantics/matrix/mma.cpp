@@ -3,6 +3,8 @@
 
 #include "ocelot/semantics/families.h"
 #include "ocelot/semantics/lanes.h"
+#include "ocelot/semantics/matrix/block_product.h"
+#include "ocelot/semantics/matrix/prepared.h"
 #include "ocelot/semantics/matrix/product.h"
 
 namespace ocelot::semantics {
@@ -45,6 +47,23 @@ struct Form {
     return {fragment(Role::Accumulator, d), fragment(Role::A, a), fragment(Role::B, b),
             fragment(Role::Accumulator, c)};
   }
+
+  /// How often a tensor core rounds.
+  unsigned steps() const { return kind == Kind::Wmma && a == Type::TF32 ? 2 : 1; }
+};
+
+struct Multiplication {
+  explicit Multiplication(Form chosen) : form(chosen), fragments(form.fragments()) {
+    if ((form.kind == Kind::Dense || form.kind == Kind::Wmma) &&
+        form.rounding == Rounding::Nearest) {
+      inBlocks.emplace(fragments, std::array{form.d, form.a, form.b, form.c}, form.steps(),
+                       bool{form.saturates});
+    }
+  }
+
+  Form form;
+  std::array<Fragment, 4> fragments;
+  std::optional<BlockProduct> inBlocks;
 };
 
 /// Finds the column of each element that a sparse A stores. Four bits of metadata say which two
@@ -118,15 +137,14 @@ void compute(TileProduct& product, Form form) {
   } else if (form.kind == Kind::QuadPairs) {
     multiplyWithoutTensorCore(product);
   } else {
-    const bool inTwoSteps = form.kind == Kind::Wmma && form.a == Type::TF32;
-    multiplyOnTensorCore(product, inTwoSteps ? product.depth / 2 : product.depth);
+    multiplyOnTensorCore(product, product.depth / form.steps());
   }
 }
 
-void multiply(Operands operands, LaneMask mask, uint64_t detail) {
-  if (mask == 0) return;
-  const auto form = unpackDetail<Form>(detail);
-  const auto [d, a, b, c] = form.fragments();
+[[gnu::noinline]] void multiplyTiles(const Multiplication& multiplication, Operands operands,
+                                     LaneMask mask) {
+  const Form form = multiplication.form;
+  const auto& [d, a, b, c] = multiplication.fragments;
   TileProduct product;
   product.rows = c.rows();
   product.columns = c.columns();
@@ -148,6 +166,13 @@ void multiply(Operands operands, LaneMask mask, uint64_t detail) {
   findPartners(product, form.kind, next, mask);
   compute(product, form);
   d.pack(product.c, operands, mask);
+}
+
+void multiply(Operands operands, LaneMask mask, uint64_t detail) {
+  const auto& multiplication = prepared<Multiplication>(detail);
+  const auto& inBlocks = multiplication.inBlocks;
+  if (mask == 0 || (mask == kAllLanes && inBlocks && inBlocks->multiply(operands))) return;
+  multiplyTiles(multiplication, operands, mask);
 }
 
 void transpose(Operands operands, LaneMask mask, uint64_t /*detail*/) {
@@ -191,6 +216,16 @@ Form formOf(const ir::Instruction& instruction, MatrixShape shape) {
 
 }  // namespace
 
+bool isRepeatedFactor(const ir::Instruction& instruction, size_t operand) {
+  const unsigned position = instruction.operands[operand].position;
+  if (instruction.opcode() != ir::Opcode::Wmma ||
+      instruction.does(ir::ReadsMemory | ir::WritesMemory))
+    return false;
+  const Form form = formOf(instruction, *matrixShapeOf(*instruction.mnemonic));
+  const size_t index = &instruction.operands[operand] - instruction.at(position).data();
+  return index >= form.fragments().at(position).distinctRegisters();
+}
+
 Found findMatrix(const ir::Instruction& instruction) {
   if (instruction.opcode() == ir::Opcode::Movmatrix) return Operation{transpose};
   const auto shape = matrixShapeOf(*instruction.mnemonic);
@@ -202,7 +237,7 @@ Found findMatrix(const ir::Instruction& instruction) {
   for (const Fragment& fragment : form.fragments()) {
     if (instruction.at(position++).size() != fragment.registers()) return std::nullopt;
   }
-  return Operation{multiply, packDetail(form)};
+  return Operation{multiply, prepare<Multiplication>(form)};
 }
 
 }  // namespace ocelot::semantics

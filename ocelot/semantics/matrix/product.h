@@ -9,6 +9,9 @@
 /// The arithmetic of `mma` and `wmma.mma`, on unpacked tiles.
 namespace ocelot::semantics {
 
+/// A tensor core cuts each term off this far below the greatest exponent among them.
+constexpr int kKeptBits = 25;
+
 /// `c` (rows by columns) += `a` (rows by depth) * `b`.
 struct TileProduct {
   unsigned rows = 0;

@@ -14,7 +14,6 @@ namespace {
 
 using ir::Type;
 
-constexpr int kKeptBits = 25;
 /// Columns that are computed side by side.
 constexpr unsigned kWidth = 8;
 /// Stands for the exponent of zero, which takes no part in the alignment.

@@ -6,6 +6,7 @@
 
 #include "ocelot/devices/cpu/codegen/emitter.h"
 #include "ocelot/devices/cpu/compiled_routine.h"
+#include "ocelot/semantics/matrix/fragment.h"
 
 namespace ocelot::cpu {
 namespace {
@@ -101,6 +102,8 @@ void Emitter::emitCall(llvm::Function* callee, const ir::Instruction& instructio
       continue;
     }
     if (!operand.isRegister() && !operand.isImmediate()) continue;
+    if (instruction.opcode() == ir::Opcode::Wmma && semantics::isRepeatedFactor(instruction, i))
+      continue;
 
     const Lanes value = read(operand);
     if (!isPassedCompactly(operand, value.shape)) {
