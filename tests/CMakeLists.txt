@@ -66,6 +66,8 @@ add_subdirectory(fuzz)
 add_subdirectory(graphs)
 
 ocelot_test(layering COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/layering/check)
+ocelot_test(suite_verb COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/suite_verb/check
+                               ${ocelot} ${PROJECT_BINARY_DIR}/examples/matrix_product)
 
 foreach(device IN LISTS devices)
   set(run ${ocelot} run --device ${device} -- ${PROJECT_BINARY_DIR})

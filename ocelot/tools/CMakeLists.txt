@@ -1,7 +1,7 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp doctor/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp doctor/*.cpp suite/*.cpp)
 add_executable(ocelot-tool ${sources})
 set_target_properties(ocelot-tool PROPERTIES OUTPUT_NAME ocelot)
-target_link_libraries(ocelot-tool PRIVATE ocelot-core Boost::program_options)
+target_link_libraries(ocelot-tool PRIVATE ocelot-core Boost::program_options yaml-cpp)
 target_compile_definitions(ocelot-tool PRIVATE OCELOT_VERSION="${PROJECT_VERSION}")
 
 # Every process under `ocelot run` loads this, so it links with nothing but libc.

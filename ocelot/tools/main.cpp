@@ -19,6 +19,7 @@ struct Verb {
 
 constexpr Verb kVerbs[] = {
     {"run", "run a CUDA program without a GPU", run},
+    {"suite", "run a manifest or a folder of programs as regression tests", runSuite},
     {"doctor", "say whether a program will run, or check the installation", doctor},
 };
 

@@ -14,4 +14,6 @@ int run(const Arguments& arguments);
 
 int doctor(const Arguments& arguments);
 
+int runSuite(const Arguments& arguments);
+
 }  // namespace ocelot::tools

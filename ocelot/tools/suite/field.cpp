@@ -1,0 +1,180 @@
+#include "ocelot/tools/suite/field.h"
+
+#include <fmt/format.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "hydrazine/error.h"
+#include "hydrazine/text.h"
+
+namespace ocelot::tools::suite {
+namespace {
+
+using hydrazine::Error;
+using Lines = std::vector<std::string_view>;
+
+/// The library takes an oddly indented line for the rest of a value, or blames one further on. It
+/// also refuses tabs that YAML allows, on lines without content.
+std::string withPlainIndentation(const std::string& path, const Lines& lines) {
+  std::string text;
+  for (size_t i = 0; i < lines.size(); ++i) {
+    const size_t indent = std::min(lines[i].find_first_not_of(" \t"), lines[i].size());
+    const std::string_view content = lines[i].substr(indent);
+    const bool tab = lines[i].find('\t') < indent && !hydrazine::trim(content).empty() &&
+                     !content.starts_with('#');
+    if (tab || content.starts_with("\xC2\xA0")) {
+      throw Error(fmt::format("{}:{}: this line is indented with a {}; YAML needs plain spaces",
+                              path, i + 1, tab ? "tab" : "no-break space"));
+    }
+    text.append(i > 0 ? "\n" : "").append(indent, ' ').append(content);
+  }
+  return text;
+}
+
+YAML::Node parse(const std::string& path, const std::string& text) try {
+  std::optional<YAML::Node> root;
+  for (const YAML::Node& document : YAML::LoadAll(text)) {
+    if (document.IsNull()) {
+      continue;
+    }
+    if (root) {
+      throw YAML::Exception(document.Mark(), "a second document starts here; expected one");
+    }
+    root.emplace(document);
+  }
+  return root.value_or(YAML::Node());
+} catch (const YAML::Exception& error) {
+  const Lines lines = hydrazine::split(text, '\n');
+  const size_t line = std::clamp<int64_t>(error.mark.line, 0, std::ssize(lines) - 1);
+  const bool unquoted =
+      error.msg.find("flow") != text.npos && lines[line].find("${") != std::string_view::npos;
+  throw Error(fmt::format("{}:{}: {}{}", path, line + 1, error.msg,
+                          unquoted ? "; inside [ ] and { }, a value with ${ needs quotes" : ""));
+}
+
+/// The library knows no line end but LF and CRLF.
+void replaceLoneCarriageReturns(std::string& text) {
+  for (size_t i = 0; (i = text.find('\r', i)) != text.npos; ++i) {
+    text[i] = text[i + 1] == '\n' ? '\r' : '\n';
+  }
+}
+
+}  // namespace
+
+Field::Field(const YAML::Node& node, std::string file, int line, std::string key)
+    : node_(std::make_shared<YAML::Node>(node)),
+      file_(std::move(file)),
+      line_(line),
+      key_(std::move(key)) {}
+
+Field Field::load(const std::string& path) {
+  std::string text = hydrazine::readFile(path);
+  // Text in UTF-16 goes to the library untouched, and JSON may be indented in any way.
+  if (text.find('\0') == text.npos && !hydrazine::trim(text).starts_with('{')) {
+    replaceLoneCarriageReturns(text);
+    text = withPlainIndentation(path, hydrazine::split(text, '\n'));
+  }
+  return {parse(path, text), path, 1, ""};
+}
+
+bool Field::isNull() const { return node_->IsNull(); }
+
+bool Field::isList() const { return node_->IsSequence(); }
+
+bool Field::isMap() const { return node_->IsMap(); }
+
+void Field::fail(std::string_view problem) const {
+  throw Error(fmt::format("{}:{}: {}{}{}", file_, line_, key_, key_.empty() ? "" : ": ", problem));
+}
+
+std::string Field::text() const {
+  if (isNull()) {
+    fail("has no value");
+  }
+  if (!node_->IsScalar()) {
+    fail(isMap() ? "expected a single value; one that holds \": \" needs quotes"
+                 : "expected a single value, not a list");
+  }
+  return node_->Scalar();
+}
+
+double Field::number(double least, double most) const {
+  const std::string word = text();
+  const char* last = word.data() + word.size();
+  double value = 0;
+  const auto [end, error] = std::from_chars(word.data() + word.starts_with('+'), last, value);
+  if (error != std::errc() || end != last || !(value >= least && value <= most)) {
+    fail(fmt::format("expected a number from {:g} to {:g}, not '{}'", least, most, word));
+  }
+  return value;
+}
+
+int64_t Field::integer(int64_t least, int64_t most) const {
+  const double value = number(static_cast<double>(least), static_cast<double>(most));
+  if (value != std::floor(value)) {
+    fail(fmt::format("expected a whole number, not '{}'", text()));
+  }
+  return static_cast<int64_t>(value);
+}
+
+std::vector<Field> Field::items() const {
+  if (isNull()) {
+    fail("has no value; an empty list is written []");
+  }
+  if (!isList()) {
+    return {*this};
+  }
+  std::vector<Field> result;
+  for (const YAML::Node& item : *node_) {
+    result.push_back({item, file_, item.IsNull() ? line_ : item.Mark().line + 1, key_});
+  }
+  return result;
+}
+
+std::vector<Field> Field::entries() const {
+  if (!isMap()) {
+    fail("expected keys and values, such as `name: value`");
+  }
+  std::vector<Field> result;
+  for (const auto& entry : *node_) {
+    Field field(entry.second, file_, entry.first.Mark().line + 1, entry.first.Scalar());
+    if (std::ranges::count(result, field.key_, &Field::key_) != 0) {
+      field.fail("is given twice");
+    }
+    result.push_back(std::move(field));
+  }
+  return result;
+}
+
+void Field::allowKeys(std::span<const std::string_view> keys) const {
+  for (const Field& entry : entries()) {
+    if (std::ranges::count(keys, entry.key_) == 0) {
+      entry.fail(fmt::format("unknown key; expected one of {}", fmt::join(keys, ", ")));
+    }
+  }
+}
+
+std::optional<Field> Field::find(std::string_view key) const {
+  const std::vector<Field> all = entries();
+  const auto found = std::ranges::find(all, key, &Field::key_);
+  return found != all.end() ? std::optional(*found) : std::nullopt;
+}
+
+Field Field::require(std::string_view key) const {
+  const std::optional<Field> found = find(key);
+  if (!found) {
+    fail(fmt::format("the key '{}' is missing", key));
+  }
+  return *found;
+}
+
+void Field::requireVersion(std::string_view version) const {
+  if (const Field found = require("version"); found.text() != version) {
+    found.fail(fmt::format("this Ocelot reads version {}, not {}", version, found.text()));
+  }
+}
+
+}  // namespace ocelot::tools::suite
