@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "ocelot/runtime/object.h"
+#include "ocelot/runtime/observers.h"
 
 /// The C entry points. driver/ is a thin layer over ocelot/runtime, and runtime/ mostly a thin
 /// layer over driver/: handles, error codes and many enumerations are the same in both APIs.

@@ -28,6 +28,10 @@ enum class MemoryKind : uint8_t {
   Variable,
   /// Physical memory mapped into reserved addresses.
   Mapped,
+  /// Ocelot's own, which both the host and kernels use.
+  Internal,
+  /// What a heap gives out to kernels piece by piece.
+  Arena,
 };
 
 /// A byte of an open file.
@@ -161,8 +165,8 @@ class Device {
  public:
   virtual ~Device() = default;
 
-  /// `kind` is `Device`, `Pinned` or `Managed`, and `bytes` is not 0. The address is a multiple of
-  /// 512.
+  /// `kind` is `Device`, `Pinned`, `Managed`, `Internal` or `Arena`, and `bytes` is not 0. The
+  /// address is a multiple of 512.
   virtual std::shared_ptr<const Memory> allocate(MemoryKind kind, uint64_t bytes) = 0;
   virtual std::shared_ptr<const Memory> registerHostMemory(uint64_t address, uint64_t bytes,
                                                            bool writable) = 0;

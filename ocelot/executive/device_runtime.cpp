@@ -7,9 +7,8 @@
 namespace ocelot::executive {
 namespace {
 
-/// The null, legacy and per-thread streams come first.
-constexpr uint64_t kTailStream = 3;
-constexpr uint64_t kFireAndForgetStream = 4;
+constexpr uint64_t kTailStream = trace::QueueEvent::kTailStream;
+constexpr uint64_t kFireAndForgetStream = trace::QueueEvent::kFireAndForgetStream;
 constexpr uint64_t kHandleStride = 16;
 
 /// Children wait longer here than on a GPU, so `cudaLimitDevRuntimePendingLaunchCount` would refuse
@@ -51,13 +50,14 @@ void DeviceRuntime::Grid::checkStream(uint64_t stream) const {
 
 void DeviceRuntime::Grid::checkEvent(uint64_t event) const { check(HandleKind::Event, event); }
 
-void DeviceRuntime::Grid::enqueue(uint64_t stream, Command command) {
+uint64_t DeviceRuntime::Grid::enqueue(uint64_t stream, Command command) {
   if (stream > kFireAndForgetStream) check(HandleKind::Stream, stream);
   const std::lock_guard lock(mutex_);
   if (queued_.size() + tail_.size() >= kMaxQueued) {
     fail(Status::LaunchPendingCountExceeded, "the grid has queued too much work");
   }
-  (stream == kTailStream ? tail_ : queued_).push_back(std::move(command));
+  (stream == kTailStream ? tail_ : queued_).push_back({std::move(command), {id_, enqueued_}});
+  return enqueued_++;
 }
 
 void DeviceRuntime::Grid::setLastError(uint64_t thread, Status status) {
@@ -89,24 +89,25 @@ DeviceRuntime::ParameterBuffer DeviceRuntime::Grid::takeBuffer(uint64_t address)
 
 DeviceRuntime::DeviceRuntime(Host& host)
     : host_(host), scratch_([this](uint64_t bytes) {
-        arena_ = host_.allocate(MemoryKind::Device, bytes);
+        arena_ = host_.allocate(MemoryKind::Arena, bytes);
         return arena_->address();
       }) {}
 
 void DeviceRuntime::run(LaunchCommand launch) {
   // The modules of the children are those of this launch, which must keep them loaded.
   const auto function = launch.function;
-  std::deque<Command> work;
-  work.emplace_back(std::move(launch));
+  std::deque<Work> work;
+  work.push_back({std::move(launch)});
   runAll(std::move(work));
 }
 
 /// Depth first without recursion, as a kernel may tail-launch itself any number of times.
-void DeviceRuntime::runAll(std::deque<Command> work) {
+void DeviceRuntime::runAll(std::deque<Work> work) {
   while (!work.empty()) {
-    const uint64_t gridId = std::holds_alternative<LaunchCommand>(work.front()) ? ++lastGridId_ : 0;
+    const uint64_t gridId =
+        std::holds_alternative<LaunchCommand>(work.front().command) ? ++lastGridId_ : 0;
     try {
-      host_.runAlone(work.front(), gridId);
+      host_.runAlone(work.front().command, gridId, work.front().parent);
     } catch (...) {
       retire(gridId);
       throw;
@@ -128,7 +129,7 @@ bool DeviceRuntime::runQueued(uint64_t gridId) {
   Grid& parent = grid(gridId);
   const std::lock_guard running(parent.running_);
   std::unique_lock lock(parent.mutex_);
-  std::deque<Command> work = std::exchange(parent.queued_, {});
+  std::deque<Work> work = std::exchange(parent.queued_, {});
   lock.unlock();
   runAll(std::move(work));
   return true;
@@ -137,7 +138,7 @@ bool DeviceRuntime::runQueued(uint64_t gridId) {
 DeviceRuntime::Grid& DeviceRuntime::grid(uint64_t gridId) {
   const std::lock_guard lock(mutex_);
   std::unique_ptr<Grid>& grid = grids_[gridId];
-  if (!grid) grid = std::make_unique<Grid>();
+  if (!grid) grid = std::make_unique<Grid>(gridId);
   return *grid;
 }
 
@@ -153,7 +154,7 @@ uint64_t DeviceRuntime::intern(const std::string& text) {
   const std::lock_guard lock(mutex_);
   std::shared_ptr<const Memory>& copy = strings_[text];
   if (!copy) {
-    copy = host_.allocate(MemoryKind::Pinned, text.size() + 1);
+    copy = host_.allocate(MemoryKind::Internal, text.size() + 1);
     std::memcpy(reinterpret_cast<void*>(copy->address()), text.c_str(), text.size() + 1);
   }
   return copy->address();

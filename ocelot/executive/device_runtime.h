@@ -13,6 +13,7 @@
 
 #include "ocelot/executive/device.h"
 #include "ocelot/executive/device_heap.h"
+#include "ocelot/trace/events.h"
 
 namespace ocelot::executive {
 
@@ -28,7 +29,7 @@ class DeviceRuntime {
   class Host {
    public:
     /// Runs one grid without its children, or a copy or fill. Throws if that fails.
-    virtual void runAlone(Command& command, uint64_t gridId) = 0;
+    virtual void runAlone(Command& command, uint64_t gridId, trace::Parent parent) = 0;
     /// Null if no kernel is at that address.
     virtual std::shared_ptr<const DeviceFunction> functionAt(uint64_t address) const = 0;
     virtual std::shared_ptr<const Memory> allocate(MemoryKind kind, uint64_t bytes) = 0;
@@ -50,15 +51,23 @@ class DeviceRuntime {
     LaunchCommand launch;
   };
 
+  struct Work {
+    Command command;
+    trace::Parent parent;
+  };
+
   /// The state of one running grid. Failures throw `StatusError`.
   class Grid {
    public:
+    explicit Grid(uint64_t id) : id_(id) {}
+
     uint64_t create(HandleKind kind);
     void destroy(HandleKind kind, uint64_t handle);
     /// Fails unless events can be recorded in, and awaited by, this stream.
     void checkStream(uint64_t stream) const;
     void checkEvent(uint64_t event) const;
-    void enqueue(uint64_t stream, Command command);
+    /// Returns how much work the grid has queued before.
+    uint64_t enqueue(uint64_t stream, Command command);
 
     /// `thread` is the linear index within the grid.
     void setLastError(uint64_t thread, Status status);
@@ -72,15 +81,17 @@ class DeviceRuntime {
 
     void check(HandleKind kind, uint64_t handle) const;
 
+    uint64_t id_;
     mutable std::mutex mutex_;
     /// Held while queued work runs early, to keep it in order.
     std::mutex running_;
     uint64_t lastHandle_ = 0;
+    uint64_t enqueued_ = 0;
     std::unordered_map<uint64_t, HandleKind> handles_;
     std::unordered_map<uint64_t, Status> errors_;
     std::unordered_map<uint64_t, ParameterBuffer> buffers_;
-    std::deque<Command> queued_;
-    std::deque<Command> tail_;
+    std::deque<Work> queued_;
+    std::deque<Work> tail_;
   };
 
   explicit DeviceRuntime(Host& host);
@@ -101,7 +112,7 @@ class DeviceRuntime {
   uint64_t intern(const std::string& text);
 
  private:
-  void runAll(std::deque<Command> work);
+  void runAll(std::deque<Work> work);
   std::unique_ptr<Grid> retire(uint64_t gridId);
 
   Host& host_;

@@ -16,6 +16,7 @@
 #include "ocelot/executive/device_runtime.h"
 #include "ocelot/executive/device_services.h"
 #include "ocelot/executive/fault.h"
+#include "ocelot/executive/launch_event.h"
 #include "ocelot/executive/scheduler/live_cluster.h"
 #include "ocelot/trace/observer.h"
 
@@ -44,28 +45,36 @@ class DefaultFloatingPoint {
 /// Tells the observers when a launch begins and when it ends.
 class LaunchNotice {
  public:
-  explicit LaunchNotice(const Launch& launch)
-      : observers_(launch.observers), name_(launch.kernel->displayName()) {
-    const auto coordinates = [](Dim3 d) { return trace::Coordinates{d.x, d.y, d.z}; };
-    event_ = {.module = &launch.kernel->module(),
-              .kernel = &launch.kernel->source(),
-              .name = name_,
-              .id = launch.gridId,
-              .grid = coordinates(launch.grid),
-              .block = coordinates(launch.block),
-              .cluster = coordinates(launch.cluster),
-              .dynamicSharedBytes = launch.dynamicSharedBytes,
-              .parameters = launch.parameters};
-    trace::notify(observers_, &trace::Observer::launchBegin, event_);
+  explicit LaunchNotice(const Launch& launch) : launch_(launch), description_(launch) {
+    tell(&trace::Observer::launchBegin);
   }
 
-  void end() const { trace::notify(observers_, &trace::Observer::launchEnd, event_); }
+  void end() const { tell(&trace::Observer::launchEnd); }
 
  private:
-  std::span<trace::Observer* const> observers_;
-  std::string name_;
-  trace::LaunchEvent event_;
+  void tell(void (trace::Observer::*hook)(const trace::LaunchEvent&)) const {
+    trace::notify(launch_.observers, hook, description_.event());
+    trace::notify(launch_.bystanders, hook, description_.event());
+  }
+
+  const Launch& launch_;
+  LaunchDescription description_;
 };
+
+trace::FaultEvent eventFor(const Fault& fault) {
+  using Kind = trace::FaultEvent::Kind;
+  switch (fault.kind()) {
+    case FaultKind::IllegalAddress:
+    case FaultKind::MisalignedAddress:
+    case FaultKind::InvalidAddressSpace:
+    case FaultKind::StackOverflow:
+      return {Kind::Memory, fault.what()};
+    case FaultKind::Deadlock:
+      return {Kind::Deadlock, fault.what()};
+    default:
+      return {Kind::Other, fault.what()};
+  }
+}
 
 /// Keeps the memory of a few blocks from one launch to the next.
 class ClusterCache {
@@ -120,13 +129,7 @@ class Worker {
   void run() {
     const DefaultFloatingPoint floatingPoint;
     try {
-      while (!grid_.failed && (!parked_.empty() || hasWork())) {
-        if (parked_.empty()) {
-          startNext();
-        } else {
-          revisitParked();
-        }
-      }
+      work();
     } catch (...) {
       if (!grid_.failed.exchange(true)) grid_.failure = std::current_exception();
     }
@@ -134,6 +137,19 @@ class Worker {
   }
 
  private:
+  void work() try {
+    while (!grid_.failed && (!parked_.empty() || hasWork())) {
+      if (parked_.empty()) {
+        startNext();
+      } else {
+        revisitParked();
+      }
+    }
+  } catch (const Fault& fault) {
+    trace::notify(grid_.launch.observers, &trace::Observer::faulted, eventFor(fault));
+    throw;
+  }
+
   /// Neighbouring blocks share cache lines and pages, so claims are large until the end is near.
   bool hasWork() {
     if (next_ < end_) return true;
@@ -225,14 +241,14 @@ struct GridRunner::State {
     grid.clusters = launch.grid.count() / launch.cluster.count();
     // A block that waits for its predecessor should find it running.
     grid.batch = executable.entry().canPoll() ? 1 : 256;
-    if (launch.observers.empty())
+    if (launch.observers.empty() && !launch.seed)
       grid.workers = std::min<uint64_t>(settings.workers, grid.clusters);
     const uint64_t places =
         (settings.liveBlocks + launch.cluster.count() - 1) / launch.cluster.count();
     grid.parkingPlaces = static_cast<int64_t>(launch.cooperative ? grid.clusters : places);
 
     std::optional<LaunchNotice> notice;
-    if (!launch.observers.empty()) notice.emplace(launch);
+    if (!launch.observers.empty() || !launch.bystanders.empty()) notice.emplace(launch);
     pool.run(grid.workers - 1, [&] { Worker(grid).run(); });
     if (notice) notice->end();
     if (grid.failure) std::rethrow_exception(grid.failure);

@@ -6,6 +6,7 @@
 
 #include "ocelot/executive/launch.h"
 #include "ocelot/semantics/operation.h"
+#include "ocelot/trace/symbols.h"
 
 namespace ocelot::executive {
 
@@ -45,6 +46,8 @@ struct Group {
   LaneMask lanes = 0;
   /// For each lane, the first free local address. Set only if `Kernel::usesStack`.
   uint32_t stackTop[kWarpSize] = {};
+  /// While a routine runs for observers, the calls that have led to it.
+  std::span<const trace::CallSite> callers;
 };
 
 }  // namespace ocelot::executive

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ocelot/ir/module.h"
+#include "ocelot/trace/symbols.h"
 
 namespace ocelot::executive {
 
@@ -29,6 +30,7 @@ struct BoundFunction {
   /// Where in its own frame a device function finds its arguments and leaves its results.
   std::vector<Slot> parameters;
   std::vector<Slot> results;
+  trace::FunctionSymbols symbols;
 };
 
 /// How far functions are transformed as they are bound.

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 namespace ocelot::trace {
@@ -48,8 +49,16 @@ struct Launch {
   std::vector<std::byte> parameters;
   /// The device that runs the launch: its memory, heap, printf buffer, textures and queues.
   DeviceServices* services = nullptr;
-  /// With any, blocks run one after another, on the calling thread.
+  /// Those that look inside. With any, blocks run one after another, on the calling thread.
   std::vector<trace::Observer*> observers;
+  /// Those that are told only when it begins and ends.
+  std::vector<trace::Observer*> bystanders;
+  /// Shuffles the order of blocks and warps, which then also run on the calling thread alone.
+  std::optional<uint64_t> seed;
+  /// For observers: see `trace::LaunchEvent`.
+  uint32_t device = 0;
+  uint64_t parentGridId = 0;
+  uint64_t indexInParent = 0;
 };
 
 }  // namespace ocelot::executive

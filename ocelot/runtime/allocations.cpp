@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ocelot/executive/observation.h"
 #include "ocelot/runtime/context.h"
 #include "ocelot/runtime/graph/capture.h"
 #include "ocelot/runtime/graph/graph_memory.h"
@@ -86,7 +87,13 @@ void Allocations::erase(uint64_t address) {
 
 void Allocations::removeAllOf(Handle context) {
   const std::lock_guard lock(mutex_);
-  std::erase_if(byAddress_, [&](const auto& entry) { return entry.second->context == context; });
+  std::erase_if(byAddress_, [&](const auto& entry) {
+    const Allocation& allocation = *entry.second;
+    if (allocation.context == context && !allocation.isVariable) {
+      executive::notifyAll(&trace::Observer::abandoned, eventFor(*allocation.memory));
+    }
+    return allocation.context == context;
+  });
 }
 
 uint64_t allocate(Context& context, MemoryKind kind, uint64_t bytes, unsigned flags) {

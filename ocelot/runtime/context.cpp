@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ocelot/executive/observation.h"
 #include "ocelot/runtime/allocations.h"
 #include "ocelot/runtime/graph/capture.h"
 #include "ocelot/runtime/module.h"
@@ -63,11 +64,15 @@ void Context::checkUsable() const {
 std::vector<std::shared_ptr<const executive::Marker>> Context::unfinishedWork() const {
   std::vector<std::shared_ptr<const executive::Marker>> ends;
   for (const auto& stream : streams()) {
-    if (!stream->queue().idle()) {
-      ends.push_back(stream->queue().mark(false));
+    if (auto end = endOf(stream->queue())) {
+      ends.push_back(std::move(end));
     }
   }
   return ends;
+}
+
+bool Context::isIdle() const {
+  return std::ranges::all_of(streams(), [](const auto& stream) { return stream->queue().idle(); });
 }
 
 void Context::drain() {
@@ -110,7 +115,14 @@ void Context::destroyStream(Stream& stream) {
     retiredStreams_.push_back(*found);
     streams_.erase(found);
   }
-  std::erase_if(retiredStreams_, [](const auto& retired) { return retired->queue().idle(); });
+  std::erase_if(retiredStreams_, [](const auto& retired) {
+    const bool idle = retired->queue().idle();
+    // No later wait for the whole context will cover it, so for observers this counts as one.
+    if (const auto end = idle ? endOf(retired->queue()) : nullptr) {
+      end->wait();
+    }
+    return idle;
+  });
 }
 
 std::shared_ptr<Stream> Context::legacyStream() const {
@@ -131,8 +143,8 @@ std::vector<std::shared_ptr<const executive::Marker>> Context::implicitDependenc
     const Stream& stream) {
   std::vector<std::shared_ptr<const executive::Marker>> ends;
   const auto follow = [&](const std::shared_ptr<Stream>& other, Stream::Kind kind) {
-    if (other && other->kind() == kind && !other->queue().idle()) {
-      ends.push_back(other->queue().mark(false));
+    if (auto end = other && other->kind() == kind ? endOf(other->queue()) : nullptr) {
+      ends.push_back(std::move(end));
     }
   };
   const std::lock_guard lock(mutex_);

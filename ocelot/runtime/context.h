@@ -51,6 +51,7 @@ class Context final : public Object, public std::enable_shared_from_this<Context
   std::vector<std::shared_ptr<const executive::Marker>> unfinishedWork() const;
   /// Waits for all work so far.
   void drain();
+  bool isIdle() const;
   /// `drain`, and then `collect`.
   void synchronize();
   /// For after the host has waited for something: writes out what kernels have printed and throws

@@ -8,7 +8,6 @@
 #include <mutex>
 
 #include "ocelot/devices/cpu/entry.h"
-#include "ocelot/devices/emulator/emulator.h"
 #include "ocelot/executive/status.h"
 #include "ocelot/runtime/lifetime.h"
 
@@ -92,11 +91,8 @@ cpu::Settings jitSettings(const Configuration& configuration) {
 
 }  // namespace
 
-std::shared_ptr<Engine> createEngine(DeviceKind kind, const Configuration& configuration) {
-  std::shared_ptr<Engine> emulator = emulator::createEngine({.optimise = configuration.optimise});
-  if (kind == DeviceKind::Emulator) {
-    return emulator;
-  }
+std::shared_ptr<Engine> createJit(const Configuration& configuration,
+                                  std::shared_ptr<Engine> emulator) {
   return std::make_shared<DeferredJit>(jitSettings(configuration), std::move(emulator));
 }
 

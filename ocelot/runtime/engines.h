@@ -7,8 +7,9 @@
 
 namespace ocelot::runtime {
 
-/// The JIT's library is loaded at the first launch, which fails if it is absent.
-std::shared_ptr<executive::Engine> createEngine(DeviceKind kind,
-                                                const Configuration& configuration);
+/// The JIT. Its library is loaded at the first launch, which fails if it is absent. Once the
+/// process is exiting, `emulator` takes its place.
+std::shared_ptr<executive::Engine> createJit(const Configuration& configuration,
+                                             std::shared_ptr<executive::Engine> emulator);
 
 }  // namespace ocelot::runtime

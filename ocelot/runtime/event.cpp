@@ -34,8 +34,12 @@ void Event::setCapturedPoint(std::shared_ptr<const CapturedPoint> point) {
 bool Event::query() const {
   checkWaitFor(*this);
   context_->checkUsable();
-  if (const auto point = marker(); point && !point->reached()) {
-    return false;
+  if (const auto point = marker()) {
+    if (!point->reached()) {
+      return false;
+    }
+    // Observers learn from this that the host knows.
+    point->wait();
   }
   context_->checkLaunches();
   return true;

@@ -11,9 +11,11 @@
 #include "hydrazine/host_resources.h"
 #include "hydrazine/log.h"
 #include "hydrazine/text.h"
+#include "ocelot/devices/emulator/emulator.h"
 #include "ocelot/executive/host/host_adapter.h"
 #include "ocelot/runtime/engines.h"
 #include "ocelot/runtime/lifetime.h"
+#include "ocelot/runtime/observers.h"
 #include "ocelot/runtime/thread_state.h"
 
 namespace ocelot::runtime {
@@ -45,17 +47,16 @@ executive::HostSettings hostSettings(const Configuration& configuration) {
 std::vector<std::shared_ptr<executive::Adapter>> createAdapters(
     const Configuration& configuration) {
   executive::HostSettings settings = hostSettings(configuration);
-  std::map<DeviceKind, std::shared_ptr<executive::Engine>> engines;
+  settings.emulator = emulator::createEngine({.optimise = configuration.optimise});
+  const auto jit = createJit(configuration, settings.emulator);
   std::vector<std::shared_ptr<executive::Adapter>> adapters;
   const size_t kinds = configuration.devices.size();
   settings.deviceCount = configuration.deviceCount.value_or(kinds);
   for (; settings.index < settings.deviceCount; ++settings.index) {
     const DeviceKind kind = configuration.devices[settings.index % kinds];
-    if (!engines.contains(kind)) {
-      engines[kind] = createEngine(kind, configuration);
-    }
     settings.name = kind == DeviceKind::Cpu ? "Ocelot cpu" : "Ocelot emulator";
-    adapters.push_back(std::make_shared<executive::HostAdapter>(settings, engines[kind]));
+    adapters.push_back(std::make_shared<executive::HostAdapter>(
+        settings, kind == DeviceKind::Cpu ? jit : settings.emulator));
   }
   return adapters;
 }
@@ -108,6 +109,7 @@ Platform::Platform(Configuration configuration) : configuration_(std::move(confi
   for (const unsigned index : visible) {
     devices_.push_back(std::make_unique<VisibleDevice>(deviceCount(), adapters[index]));
   }
+  addConfiguredObservers(configuration_);
 }
 
 Platform& Platform::initialise() {

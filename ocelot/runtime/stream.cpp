@@ -1,5 +1,8 @@
 #include "ocelot/runtime/stream.h"
 
+#include <algorithm>
+
+#include "ocelot/executive/observation.h"
 #include "ocelot/runtime/allocations.h"
 #include "ocelot/runtime/context.h"
 #include "ocelot/runtime/event.h"
@@ -15,6 +18,7 @@ namespace {
 
 executive::HostCommand asHostFunction(std::function<void(Status)> function) {
   return {[function = std::move(function)](Status status) {
+    executive::Turn::tellHost();
     ThreadState::get().inHostFunction = true;
     function(status);
     ThreadState::get().inHostFunction = false;
@@ -81,13 +85,12 @@ void Stream::start(RecordOperation& record, Completion /*completion*/) {
 void Stream::start(WaitOperation& wait, Completion completion) {
   require(!wait.external, Status::IllegalState);
   require(!wait.event->capturedPoint());
-  if (auto marker = wait.event->marker(); marker && !marker->reached()) {
-    queue_->submit(executive::WaitCommand{std::move(marker)}, completion);
-  }
+  waitIn(*queue_, wait.event->marker(), completion);
 }
 
 void Stream::start(AllocateOperation& allocate, Completion /*completion*/) {
   *allocate.address = allocate.pool->allocate(*this, allocate.bytes);
+  announceIn(*queue_, &trace::Observer::allocatedInStream, *allocate.address, allocate.bytes);
 }
 
 void Stream::start(FreeOperation& free, Completion completion) {
@@ -95,6 +98,7 @@ void Stream::start(FreeOperation& free, Completion completion) {
     return ofGraph->free(queue_.get());
   }
   const auto allocation = Allocations::instance().remove(free.address, {MemoryKind::Device});
+  announceIn(*queue_, &trace::Observer::freedInStream, free.address, allocation->bytes);
   queue_->submit(executive::ReleaseCommand{allocation->memory}, completion);
   if (allocation->pool) {
     allocation->pool->takeBack(*allocation, this);
@@ -121,16 +125,19 @@ std::vector<std::shared_ptr<const executive::Marker>> Stream::unfinishedWork() {
   if (kind_ == Kind::Legacy) {
     ends = context_->implicitDependencies(*this);
   }
-  if (!queue_->idle()) {
-    ends.push_back(queue_->mark(false));
+  if (auto end = endOf(*queue_)) {
+    ends.push_back(std::move(end));
   }
   return ends;
 }
 
 bool Stream::query() {
-  if (!unfinishedWork().empty()) {
+  const auto ends = unfinishedWork();
+  if (!std::ranges::all_of(ends, &executive::Marker::reached)) {
     return false;
   }
+  // Observers learn from this that the host knows.
+  std::ranges::for_each(ends, &executive::Marker::wait);
   context_->checkLaunches();
   return true;
 }

@@ -30,20 +30,23 @@ inline cudaError_t remember(Status status) {
 
 /// The body of a runtime function that needs no context. It may return a driver function's result.
 template <typename Body>
-cudaError_t runtimeCall(const Body& body) noexcept {
+cudaError_t runtimeCall(const Body& body, const char* function = __builtin_FUNCTION()) noexcept {
   return remember(guarded([&] {
     runtime::Platform::initialise();
+    const runtime::ApiCall call(function);
     return body();
   }));
 }
 
 /// The body of one that does. The context is opened and made current first.
 template <typename Body>
-cudaError_t contextCall(const Body& body) noexcept {
-  return runtimeCall([&] {
-    runtime::bindRuntimeContext();
-    return body();
-  });
+cudaError_t contextCall(const Body& body, const char* function = __builtin_FUNCTION()) noexcept {
+  return runtimeCall(
+      [&] {
+        runtime::bindRuntimeContext();
+        return body();
+      },
+      function);
 }
 
 /// The driver's type for a value of the runtime's that has the same layout and meaning.

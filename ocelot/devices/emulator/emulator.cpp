@@ -22,6 +22,7 @@ class Routine final : public executive::Routine {
       : program_(decode(kernel, bound.code, observed ? Sharing::None : Sharing::ByLiveness)),
         interpret_(observed ? interpretObserved : interpret) {
     function = &bound;
+    program_.symbols = &bound.symbols;
     frameBytes = program_.frameBytes;
     mailboxOffset = program_.mailboxOffset;
     points = program_.points;

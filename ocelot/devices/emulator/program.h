@@ -105,6 +105,7 @@ struct alignas(64) Constant {
 struct Program {
   const ir::Module* module = nullptr;
   const ir::Function* function = nullptr;
+  const trace::FunctionSymbols* symbols = nullptr;
   std::vector<Step> steps;
   std::vector<ArrayRef> operands;
   std::vector<Conversion> conversions;

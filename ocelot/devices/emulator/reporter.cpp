@@ -17,7 +17,9 @@ Reporter::Reporter(const Program& program, const executive::Group& group,
              .warp = group.firstThread / kWarpSize,
              .function = program.function,
              .frameBase = frame.localBase,
-             .registers = this} {}
+             .registers = this,
+             .symbols = program.symbols,
+             .callers = group.callers} {}
 
 void Reporter::before(const Step& step, LaneMask active, LaneMask executing) {
   moveTo(step, active, executing);
@@ -50,6 +52,11 @@ uint64_t Reporter::read(ir::RegisterId id, unsigned lane, unsigned word) const {
   return value & hydrazine::lowBits(ir::bitsOf(type));
 }
 
+const void* Reporter::lanes(ir::RegisterId id) const {
+  const size_t offset = program_.registers.offsets.at(id);
+  return offset == 0 ? nullptr : reinterpret_cast<const std::byte*>(&frame_) + offset;
+}
+
 void Reporter::watch(std::span<const trace::Access> accesses) {
   trace::notify(observers_, &Observer::memoryAccess, event_, accesses);
 }
@@ -57,6 +64,7 @@ void Reporter::watch(std::span<const trace::Access> accesses) {
 void Reporter::moveTo(const Step& step, LaneMask active, LaneMask executing) {
   event_.basicBlock = step.block;
   event_.instruction = step.instruction;
+  event_.index = &step - program_.steps.data();
   event_.active = active;
   event_.executing = executing;
 }

@@ -24,6 +24,7 @@ class Reporter final : trace::Registers, executive::AccessWatcher {
 
  private:
   uint64_t read(ir::RegisterId id, unsigned lane, unsigned word) const override;
+  const void* lanes(ir::RegisterId id) const override;
   void watch(std::span<const trace::Access> accesses) override;
   void moveTo(const Step& step, LaneMask active, LaneMask executing);
 

@@ -5,52 +5,43 @@
 
 #include "ocelot/executive/host/address_space.h"
 #include "ocelot/executive/host/host_device.h"
-#include "ocelot/trace/observer.h"
+#include "ocelot/executive/observation.h"
 
 namespace ocelot::executive {
 namespace {
 
 using Charge = HostAdapter::Charge;
 
-trace::MemoryKind observedKind(MemoryKind kind) {
-  switch (kind) {
-    case MemoryKind::Pinned:
-      return trace::MemoryKind::Pinned;
-    case MemoryKind::Managed:
-      return trace::MemoryKind::Managed;
-    case MemoryKind::Registered:
-      return trace::MemoryKind::Registered;
-    case MemoryKind::Variable:
-      return trace::MemoryKind::Variable;
-    default:
-      return trace::MemoryKind::Device;
-  }
-}
-
 /// Tells observers when some memory comes and goes.
 class Announcement {
  public:
-  Announcement(const Charge& charge, const Memory& memory, std::string name = {})
-      : observers_(charge.adapter().settings().observers),
-        name_(std::move(name)),
-        event_{memory.address(), memory.bytes(), observedKind(memory.kind()), name_} {
-    trace::notify(observers_, &trace::Observer::allocated, event_);
+  explicit Announcement(const Memory& memory, std::string name = {}, bool isFile = false)
+      : name_(std::move(name)),
+        event_(eventFor(memory)),
+        isArena_(memory.kind() == MemoryKind::Arena) {
+    event_.name = name_;
+    if (isFile) event_.kind = trace::MemoryKind::Mapped;
+    if (!isArena_) notifyAll(&trace::Observer::allocated, event_);
   }
   Announcement(const Announcement&) = delete;
-  ~Announcement() { trace::notify(observers_, &trace::Observer::freed, event_); }
+  ~Announcement() {
+    if (!isArena_) notifyAll(&trace::Observer::freed, event_);
+  }
 
  private:
-  std::span<trace::Observer* const> observers_;
   std::string name_;
   trace::AllocationEvent event_;
+  /// Its pieces are announced instead.
+  bool isArena_;
 };
 
 class AllocatedMemory final : public Memory {
  public:
-  AllocatedMemory(Charge charge, uint64_t address, HostAdapter::Request request)
+  AllocatedMemory(Charge charge, uint64_t address, HostAdapter::Request request,
+                  bool isFile = false)
       : Memory(request.kind, address, request.bytes),
         charge_(std::move(charge)),
-        announcement_(std::in_place, charge_, *this, std::move(request.name)) {}
+        announcement_(std::in_place, *this, std::move(request.name), isFile) {}
   ~AllocatedMemory() override {
     announcement_.reset();
     AddressSpace::instance().release(address());
@@ -69,7 +60,7 @@ class RegisteredMemory final : public Memory {
   RegisteredMemory(Charge charge, const AccessibleRange& range)
       : Memory(MemoryKind::Registered, range.begin, range.bytes),
         charge_(std::move(charge)),
-        announcement_(charge_, *this) {
+        announcement_(*this) {
     AddressSpace::instance().registerHostRange(range);
   }
   ~RegisteredMemory() override { AddressSpace::instance().unregisterHostRange(address()); }
@@ -107,7 +98,7 @@ class MemoryFile final : public PhysicalMemory, public std::enable_shared_from_t
         : Mapping(address, bytes),
           file_(std::move(file)),
           reservation_(std::move(reservation)),
-          announcement_(file_->charge_, *this) {}
+          announcement_(*this) {}
     ~View() override { AddressSpace::instance().unmapFile(address(), bytes()); }
 
     void protect(Protection protection) override {
@@ -150,7 +141,8 @@ std::shared_ptr<Device> HostAdapter::open() {
 }
 
 std::shared_ptr<const Memory> HostAdapter::allocate(Request request) {
-  const bool onDevice = request.kind == MemoryKind::Device || request.kind == MemoryKind::Variable;
+  const bool onDevice = request.kind == MemoryKind::Device ||
+                        request.kind == MemoryKind::Variable || request.kind == MemoryKind::Arena;
   Charge charge(shared_from_this(), onDevice ? request.bytes : 0);
   AddressSpace& space = AddressSpace::instance();
   const uint64_t address = request.constant
@@ -189,7 +181,7 @@ std::shared_ptr<PhysicalMemory> HostAdapter::importPhysicalMemory(int descriptor
 std::shared_ptr<const Memory> HostAdapter::mapFile(FilePosition start, uint64_t bytes) {
   return std::make_shared<AllocatedMemory>(Charge(shared_from_this(), 0),
                                            AddressSpace::instance().allocateInFile(start, bytes),
-                                           Request{.bytes = bytes});
+                                           Request{.bytes = bytes}, true);
 }
 
 }  // namespace ocelot::executive

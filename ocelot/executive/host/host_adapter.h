@@ -2,8 +2,8 @@
 
 #include <atomic>
 #include <memory>
+#include <optional>
 #include <string>
-#include <vector>
 
 #include "ocelot/executive/device.h"
 #include "ocelot/executive/grid_runner.h"
@@ -22,7 +22,10 @@ struct HostSettings {
   bool hostPointers = false;
   LoadOptions load;
   GridRunner::Settings runner;
-  std::vector<trace::Observer*> observers;
+  /// See `Launch::seed`.
+  std::optional<uint64_t> seed;
+  /// Runs the launches that are looked into or shuffled; null if the device's engine does.
+  std::shared_ptr<Engine> emulator;
 };
 
 DeviceProperties describeHostDevice(const HostSettings& settings);
@@ -57,6 +60,7 @@ class HostAdapter final : public Adapter, public std::enable_shared_from_this<Ho
 
   const HostSettings& settings() const { return settings_; }
   Engine& engine() const { return *engine_; }
+  Engine& emulator() const { return settings_.emulator ? *settings_.emulator : *engine_; }
 
   struct Request {
     MemoryKind kind = MemoryKind::Device;

@@ -13,6 +13,8 @@
 #include "ocelot/executive/host/host_module.h"
 #include "ocelot/executive/host/host_queue.h"
 #include "ocelot/executive/host/transfer.h"
+#include "ocelot/executive/launch_event.h"
+#include "ocelot/executive/observation.h"
 #include "ocelot/trace/observer.h"
 
 namespace ocelot::executive {
@@ -66,13 +68,28 @@ bool holds(const WaitValueCommand& command) {
   }
 }
 
-void announce(std::span<trace::Observer* const> observers, const Region& destination,
-              const Region& source, const Extent& extent) {
+/// `event` holds what the regions and the extent do not say.
+void announce(void (trace::Observer::*hook)(const trace::CopyEvent&), trace::CopyEvent event,
+              const Region& destination, const Region& source, const Extent& extent) {
+  const auto observers = Turn::observers();
   for (uint64_t slice = 0; !observers.empty() && slice < extent.depth; ++slice) {
-    trace::notify(observers, &trace::Observer::copied,
-                  trace::CopyEvent{destination.address + slice * destination.slicePitch,
-                                   source.address + slice * source.slicePitch, extent.width,
-                                   extent.height, destination.pitch, source.pitch});
+    event.destination = destination.address + slice * destination.slicePitch;
+    event.source = source.address + slice * source.slicePitch;
+    event.bytes = extent.width;
+    event.rows = extent.height;
+    event.destinationPitch = destination.pitch;
+    event.sourcePitch = source.pitch;
+    event.order = Turn::order();
+    trace::notify(observers, hook, event);
+  }
+}
+
+void sortObservers(Launch& launch) {
+  if (Turn::observers().empty()) return;
+  const LaunchDescription description(launch);
+  for (trace::Observer* observer : Turn::observers()) {
+    (observer->looksInside(description.event()) ? launch.observers : launch.bystanders)
+        .push_back(observer);
   }
 }
 
@@ -149,7 +166,7 @@ std::string HostDevice::explainAddress(uint64_t address) const {
 
 uint64_t HostDevice::takeHeapArena(uint64_t bytes) {
   try {
-    heapArena_ = allocate(MemoryKind::Device, bytes);
+    heapArena_ = allocate(MemoryKind::Arena, bytes);
     return heapArena_->address();
   } catch (const StatusError&) {
     return 0;
@@ -193,12 +210,14 @@ void HostDevice::report(Status status, std::string_view text) {
   }
 }
 
-void HostDevice::runAlone(Command& command, uint64_t gridId) {
+void HostDevice::runAlone(Command& command, uint64_t gridId, trace::Parent parent) {
   require(failure_ == Status::Success, failure_);
   if (auto* launch = std::get_if<LaunchCommand>(&command)) {
-    runGrid(*launch, gridId);
+    runGrid(*launch, gridId, parent);
+  } else if (const auto* copy = std::get_if<CopyCommand>(&command)) {
+    run(*copy, parent);
   } else {
-    std::visit([this](auto& alternative) { this->run(alternative); }, command);
+    run(std::get<FillCommand>(command), parent);
   }
 }
 
@@ -207,7 +226,7 @@ std::shared_ptr<const DeviceFunction> HostDevice::functionAt(uint64_t address) c
   return kernel ? borrowFunction(*kernel) : nullptr;
 }
 
-void HostDevice::runGrid(LaunchCommand& command, uint64_t gridId) {
+void HostDevice::runGrid(LaunchCommand& command, uint64_t gridId, trace::Parent parent) {
   const HostSettings& settings = adapter_->settings();
   const LaunchShape& shape = command.shape;
   Launch launch{.kernel = &kernelOf(*command.function),
@@ -222,27 +241,39 @@ void HostDevice::runGrid(LaunchCommand& command, uint64_t gridId) {
                 .gridId = gridId,
                 .parameters = std::move(command.parameters),
                 .services = this,
-                .observers = settings.observers};
+                .seed = settings.seed,
+                .device = ordinal(),
+                .parentGridId = parent.launch,
+                .indexInParent = parent.index};
   std::shared_ptr<const Memory> workspace;
   if (shape.cooperative) {
     // Cooperative groups find it through two environment registers: its size, then their barrier.
     constexpr std::array<uint32_t, 2> kWorkspace = {8, 0};
-    workspace = allocate(MemoryKind::Pinned, sizeof kWorkspace);
+    workspace = allocate(MemoryKind::Internal, sizeof kWorkspace);
     std::memcpy(reinterpret_cast<void*>(workspace->address()), &kWorkspace, sizeof kWorkspace);
     launch.environment[1] = static_cast<uint32_t>(workspace->address() >> 32);
     launch.environment[2] = static_cast<uint32_t>(workspace->address());
   }
-  runner_.run(adapter_->engine(), launch);
+  sortObservers(launch);
+  const bool emulates = !launch.observers.empty() || launch.seed;
+  runner_.run(emulates ? adapter_->emulator() : adapter_->engine(), launch);
 }
 
-void HostDevice::run(const CopyCommand& command) const {
-  announce(adapter_->settings().observers, command.destination, command.source, command.extent);
+void HostDevice::run(const CopyCommand& command, trace::Parent parent) const {
+  const trace::CopyEvent event{.device = ordinal(), .parent = parent};
+  announce(&trace::Observer::copied, event, command.destination, command.source, command.extent);
   copyBytes(command);
+  announce(&trace::Observer::copyEnd, event, command.destination, command.source, command.extent);
 }
 
-void HostDevice::run(const FillCommand& command) const {
-  announce(adapter_->settings().observers, command.destination, {}, command.extent);
+void HostDevice::run(const FillCommand& command, trace::Parent parent) const {
+  const trace::CopyEvent event{.value = command.value,
+                               .valueBytes = command.valueBytes,
+                               .device = ordinal(),
+                               .parent = parent};
+  announce(&trace::Observer::copied, event, command.destination, {}, command.extent);
   fillBytes(command);
+  announce(&trace::Observer::copyEnd, event, command.destination, {}, command.extent);
 }
 
 void HostDevice::run(const HostCommand& command) {
@@ -254,6 +285,7 @@ void HostDevice::run(const WaitValueCommand& command) const {
   while (!holds(command) && failure_ == Status::Success) {
     std::this_thread::sleep_for(std::chrono::microseconds(20));
   }
+  Turn::learnEverything();
 }
 
 }  // namespace ocelot::executive

@@ -55,16 +55,16 @@ class HostDevice final : public Device,
   void execute(Command command) noexcept;
 
  private:
-  void runAlone(Command& command, uint64_t gridId) override;
+  void runAlone(Command& command, uint64_t gridId, trace::Parent parent) override;
   std::shared_ptr<const DeviceFunction> functionAt(uint64_t address) const override;
   const DeviceProperties& properties() const override { return adapter_->properties(); }
   unsigned ordinal() const override { return adapter_->settings().index; }
   unsigned deviceCount() const override { return adapter_->settings().deviceCount; }
 
-  void runGrid(LaunchCommand& command, uint64_t gridId);
+  void runGrid(LaunchCommand& command, uint64_t gridId, trace::Parent parent);
   void run(LaunchCommand& command) { deviceRuntime_.run(std::move(command)); }
-  void run(const CopyCommand& command) const;
-  void run(const FillCommand& command) const;
+  void run(const CopyCommand& command, trace::Parent parent = {}) const;
+  void run(const FillCommand& command, trace::Parent parent = {}) const;
   void run(const HostCommand& command);
   void run(const WaitValueCommand& command) const;
   static void run(const WaitCommand& command) { command.marker->wait(); }

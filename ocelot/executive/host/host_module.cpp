@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "ocelot/executive/observation.h"
 #include "ocelot/executive/routine.h"
 
 namespace ocelot::executive {
@@ -69,12 +70,15 @@ class HostModule final : public DeviceModule, public std::enable_shared_from_thi
              const Variables& managed)
       : adapter_(std::move(adapter)),
         memory_(*adapter_, managed),
-        loaded_(std::move(module), memory_, adapter_->settings().load) {}
+        source_(std::move(module)),
+        loaded_(source_, memory_, adapter_->settings().load) {}
 
   ~HostModule() override {
+    notifyAll(&trace::Observer::moduleUnloaded, source_);
     for (const ir::Function& function : loaded_.module().functions) {
       if (const Kernel* kernel = loaded_.findKernel(function.name)) {
         adapter_->engine().forget(*kernel);
+        adapter_->emulator().forget(*kernel);
       }
     }
   }
@@ -89,6 +93,7 @@ class HostModule final : public DeviceModule, public std::enable_shared_from_thi
  private:
   std::shared_ptr<HostAdapter> adapter_;
   ModuleMemory memory_;
+  std::shared_ptr<const ir::Module> source_;
   LoadedModule loaded_;
 };
 

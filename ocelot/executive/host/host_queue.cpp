@@ -8,6 +8,7 @@
 #include "ocelot/executive/host/host_device.h"
 #include "ocelot/executive/host/timeline.h"
 #include "ocelot/executive/host/transfer.h"
+#include "ocelot/executive/observation.h"
 
 namespace ocelot::executive {
 namespace {
@@ -22,24 +23,33 @@ constexpr uint64_t kTrivialBytes = uint64_t{64} << 10;
 constexpr uint64_t kMaxStagedBytes = uint64_t{64} << 20;
 constexpr std::chrono::seconds kThreadLinger(2);
 
+std::atomic<uint32_t> queuesMade = 0;
+
 class HostMarker final : public Marker {
  public:
   HostMarker(std::shared_ptr<Timeline> timeline, uint64_t ticket)
       : timeline_(std::move(timeline)), ticket_(ticket) {}
 
   bool reached() const override { return timeline_->count() >= ticket_; }
-  void wait() const override { timeline_->waitFor(ticket_); }
+  void wait() const override {
+    timeline_->waitFor(ticket_);
+    Turn::learn(clock_);
+  }
   double millisecondsSince(const Marker& start) const override {
     const auto& other = dynamic_cast<const HostMarker&>(start);
     return std::chrono::duration<double, std::milli>(time_ - other.time_).count();
   }
 
-  void stamp() { time_ = QueueClock::now(); }
+  void stamp(const StreamClock& clock) {
+    time_ = QueueClock::now();
+    clock_ = clock;
+  }
 
  private:
   std::shared_ptr<Timeline> timeline_;
   uint64_t ticket_;
   QueueClock::time_point time_;
+  StreamClock clock_;
 };
 
 /// Undoes what a new thread inherits from the program's. The pool's workers inherit from this one.
@@ -64,13 +74,13 @@ class Backlog : public std::enable_shared_from_this<Backlog> {
   void waitFor(uint64_t ticket) const { timeline_->waitFor(ticket); }
 
   /// Returns the command's ticket.
-  uint64_t push(Command command) {
+  uint64_t push(Command command, Submission submission) {
     const std::lock_guard lock(mutex_);
-    return append(std::move(command));
+    return append(Job{std::move(command), std::move(submission)});
   }
 
   /// Runs the command on this thread, unless others are ahead of it.
-  bool tryRunHere(Command& command) {
+  bool tryRunHere(Command& command, const Submission& submission) {
     {
       const std::lock_guard lock(mutex_);
       if (!idle()) {
@@ -78,20 +88,21 @@ class Backlog : public std::enable_shared_from_this<Backlog> {
       }
       ++issued_;
     }
-    device_->execute(std::move(command));
+    execute(std::move(command), submission);
     timeline_->advance();
     return true;
   }
 
   std::shared_ptr<const Marker> mark(bool timed) {
     const std::lock_guard lock(mutex_);
-    if (timed && !idle()) {
+    if (!idle() && (timed || Observers::exist())) {
       auto marker = std::make_shared<HostMarker>(timeline_, issued_ + 1);
       append(marker);
       return marker;
     }
     auto marker = std::make_shared<HostMarker>(timeline_, issued_);
-    marker->stamp();
+    // The clock belongs to whichever thread is running a command.
+    marker->stamp(idle() ? clock_ : StreamClock());
     return marker;
   }
 
@@ -103,7 +114,16 @@ class Backlog : public std::enable_shared_from_this<Backlog> {
   }
 
  private:
-  using Entry = std::variant<Command, std::shared_ptr<HostMarker>>;
+  struct Job {
+    Command command;
+    Submission submission;
+  };
+  using Entry = std::variant<Job, std::shared_ptr<HostMarker>>;
+
+  void execute(Command command, const Submission& submission) {
+    const Turn turn(submission, stream_, clock_);
+    device_->execute(std::move(command));
+  }
 
   uint64_t append(Entry entry) {
     if (!served_) {
@@ -120,10 +140,10 @@ class Backlog : public std::enable_shared_from_this<Backlog> {
     std::vector<Entry> batch;
     while (takeBatch(batch)) {
       for (Entry& entry : batch) {
-        if (auto* command = std::get_if<Command>(&entry)) {
-          device_->execute(std::move(*command));
+        if (auto* job = std::get_if<Job>(&entry)) {
+          execute(std::move(job->command), job->submission);
         } else {
-          std::get<std::shared_ptr<HostMarker>>(entry)->stamp();
+          std::get<std::shared_ptr<HostMarker>>(entry)->stamp(clock_);
         }
         timeline_->advance();
       }
@@ -149,6 +169,8 @@ class Backlog : public std::enable_shared_from_this<Backlog> {
   }
 
   std::shared_ptr<HostDevice> device_;
+  uint32_t stream_ = ++queuesMade;
+  StreamClock clock_;
   std::shared_ptr<Timeline> timeline_ = std::make_shared<Timeline>();
   std::mutex mutex_;
   std::condition_variable arrived_;
@@ -167,8 +189,10 @@ std::optional<uint64_t> transferredBytes(const Command& command) {
   if (const auto* fill = std::get_if<FillCommand>(&command)) {
     return volume(fill->extent);
   }
-  return std::holds_alternative<ReleaseCommand>(command) ? std::optional<uint64_t>(0)
-                                                         : std::nullopt;
+  const auto* wait = std::get_if<WaitCommand>(&command);
+  const bool isInstant =
+      wait ? wait->marker->reached() : std::holds_alternative<ReleaseCommand>(command);
+  return isInstant ? std::optional<uint64_t>(0) : std::nullopt;
 }
 
 class HostQueue final : public Queue {
@@ -184,14 +208,15 @@ class HostQueue final : public Queue {
     if ((copy && !copy->destination.memory) || (readsPageable && *bytes > kMaxStagedBytes)) {
       completion = Completion::Ended;
     }
+    Submission submission = Submission::now(completion == Completion::Ended);
     const bool urgent = completion != Completion::Queued || readsPageable;
-    if (bytes && (urgent || *bytes <= kTrivialBytes) && backlog_->tryRunHere(command)) {
+    if (bytes && (urgent || *bytes <= kTrivialBytes) && backlog_->tryRunHere(command, submission)) {
       return;
     }
     if (readsPageable && completion != Completion::Ended) {
       stageSource(*copy);
     }
-    const uint64_t ticket = backlog_->push(std::move(command));
+    const uint64_t ticket = backlog_->push(std::move(command), std::move(submission));
     if (completion == Completion::Ended) {
       backlog_->waitFor(ticket);
     } else if (ticket % (kMaxBacklog / 2) == 0) {

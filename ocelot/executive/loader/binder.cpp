@@ -1,5 +1,6 @@
 #include "ocelot/executive/loader/binder.h"
 
+#include <map>
 #include <optional>
 #include <utility>
 
@@ -36,24 +37,65 @@ void makeImmediate(Operand& operand, uint64_t address) {
 
 class Binder {
  public:
-  Binder(const ir::Module& module, ir::Function& code, const FrameLayout& frame,
+  Binder(const ir::Module& module, BoundFunction& bound, const FrameLayout& frame,
          const Symbols& symbols)
-      : module_(module), code_(code), frame_(frame), symbols_(symbols) {}
+      : module_(module),
+        code_(bound.code),
+        frame_(frame),
+        symbols_(symbols),
+        table_(bound.symbols) {}
 
   void run() {
+    for (const Operand& formal : code_.parameters) table_.parameters.push_back(symbolOf(formal));
+    for (const Operand& formal : code_.results) table_.results.push_back(symbolOf(formal));
+    uint32_t earlier = 0;
     for (ir::BasicBlock& block : code_.blocks) {
       std::vector<ir::Instruction> unbound = std::exchange(block.instructions, {});
       block.instructions.reserve(unbound.size());
       for (ir::Instruction& instruction : unbound) {
         transforms::Emitter before(code_, block.instructions, instruction);
+        const size_t firstUse = table_.uses.size();
+        noteUses(instruction);
         for (Operand& operand : instruction.operands) bindOperand(instruction, operand, before);
+        for (trace::SymbolUse& use : std::span(table_.uses).subspan(firstUse)) {
+          use.instruction = earlier + block.instructions.size();
+        }
         block.instructions.push_back(std::move(instruction));
       }
+      earlier += block.instructions.size();
     }
     if (frameBase_) loadFrameBase();
   }
 
  private:
+  void noteUses(const ir::Instruction& instruction) {
+    for (uint32_t index = 0; index < instruction.operands.size(); ++index) {
+      const Operand& operand = instruction.operands[index];
+      if (operand.kind != Kind::Variable && operand.kind != Kind::Global) continue;
+      refuseReference(instruction, operand);
+      table_.uses.push_back({.operand = index, .symbol = symbolOf(operand)});
+    }
+  }
+
+  uint32_t symbolOf(const Operand& operand) {
+    const auto [entry, isNew] = indices_.try_emplace({operand.kind, operand.id}, indices_.size());
+    if (isNew) table_.symbols.push_back(describe(operand));
+    return entry->second;
+  }
+
+  trace::Symbol describe(const Operand& operand) const {
+    if (operand.kind == Kind::Global) {
+      const ir::Variable& variable = module_.variables[operand.id];
+      const bool isUnsized = variable.linkage == ir::Linkage::Extern || variable.count == 0;
+      return {variable.name,    variable.space, symbols_.variables.at(operand.id),
+              variable.bytes(), false,          variable.space == ir::Space::Shared && isUnsized};
+    }
+    const bool isParameter = frame_.isKernelParameter[operand.id];
+    const Slot slot = frame_.slots[operand.id];
+    return {code_.variables[operand.id].name, isParameter ? ir::Space::Param : ir::Space::Local,
+            slot.offset, slot.bytes, !isParameter};
+  }
+
   /// An address in place of a texture, sampler or surface would be taken for an object's handle.
   void refuseReference(const ir::Instruction& instruction, const Operand& operand) const {
     if (operand.kind != Kind::Variable && operand.kind != Kind::Global) return;
@@ -68,7 +110,6 @@ class Binder {
 
   void bindOperand(ir::Instruction& instruction, Operand& operand, transforms::Emitter& before) {
     const bool isCall = instruction.opcode() == Opcode::Call;
-    refuseReference(instruction, operand);
     if (operand.kind == Kind::Function && !isCall) {
       makeImmediate(operand, symbols_.functionBase + operand.id * kFunctionStride);
     } else if (operand.kind == Kind::Global) {
@@ -120,12 +161,15 @@ class Binder {
         .emit("mov.u64", {Operand::reg(*frameBase_), Operand::of(ir::Special::FrameBase)});
     std::vector<ir::Instruction>& entry = code_.blocks.front().instructions;
     entry.insert(entry.begin(), std::move(load.front()));
+    for (trace::SymbolUse& use : table_.uses) ++use.instruction;
   }
 
   const ir::Module& module_;
   ir::Function& code_;
   const FrameLayout& frame_;
   const Symbols& symbols_;
+  trace::FunctionSymbols& table_;
+  std::map<std::pair<Kind, uint32_t>, uint32_t> indices_;
   std::optional<ir::RegisterId> frameBase_;
 };
 
@@ -135,7 +179,7 @@ BoundFunction bind(const ir::Module& module, const ir::Function& function, const
   const FrameLayout frame(function, function.isKernel ? symbols.moduleLocalBytes : 0);
   BoundFunction bound{
       .code = function, .frameBytes = frame.bytes, .frameAlignment = frame.alignment};
-  Binder(module, bound.code, frame, symbols).run();
+  Binder(module, bound, frame, symbols).run();
   if (!function.isKernel) {
     for (const Operand& formal : function.parameters)
       bound.parameters.push_back(frame.slots[formal.id]);

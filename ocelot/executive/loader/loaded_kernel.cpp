@@ -3,23 +3,19 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/core/demangle.hpp>
 #include <limits>
 
 #include "hydrazine/bits.h"
 #include "ocelot/executive/address_map.h"
 #include "ocelot/executive/fault.h"
 #include "ocelot/executive/loader/frame_layout.h"
+#include "ocelot/trace/source.h"
 
 namespace ocelot::executive {
 namespace {
 
 /// Programs cast dynamic shared memory to any type, whatever they declared it as.
 constexpr uint32_t kDynamicSharedAlignment = 16;
-
-std::string demangled(const std::string& name) {
-  return name.starts_with("_Z") ? boost::core::demangle(name.c_str()) : name;
-}
 
 template <typename Visit>
 void forEachInstruction(const ir::Module& module, const std::vector<uint32_t>& functions,
@@ -67,8 +63,8 @@ uint32_t declaredLocalBytes(const ir::Function& function) {
 
 Fault missingVariable(const ir::Variable& variable) {
   if (variable.linkage == ir::Linkage::Extern) {
-    return {FaultKind::Unsupported,
-            fmt::format("variable '{}' is declared but not defined", demangled(variable.name))};
+    return {FaultKind::Unsupported, fmt::format("variable '{}' is declared but not defined",
+                                                trace::demangle(variable.name))};
   }
   return {FaultKind::Unsupported,
           fmt::format("'.{} .{} {}' is not supported", nameOf(variable.space),
@@ -136,7 +132,7 @@ void LoadedKernel::placeVariables(const std::vector<uint32_t>& reached) {
   for (const uint32_t id : dynamic) symbols_.variables[id] = dynamicSharedOffset_;
 }
 
-std::string LoadedKernel::displayName() const { return demangled(source().name); }
+std::string LoadedKernel::displayName() const { return trace::demangle(source().name); }
 
 const ir::Function& LoadedKernel::prepared(uint32_t index, Preparation preparation) const {
   try {
@@ -197,14 +193,14 @@ const BoundFunction& LoadedKernel::function(uint32_t index, Preparation preparat
 
   const ir::Function& declared = module_.functions[index];
   if (!declared.isDefined()) {
-    throw Fault(FaultKind::InvalidFunction,
-                fmt::format("function '{}' is declared but not defined", demangled(declared.name)));
+    throw Fault(FaultKind::InvalidFunction, fmt::format("function '{}' is declared but not defined",
+                                                        trace::demangle(declared.name)));
   }
   if (std::ranges::count(declared.variables, 0, &ir::Variable::count) != 0) {
     throw Fault(
         FaultKind::Unsupported,
         fmt::format("function '{}' has a parameter of no fixed size, which is not supported",
-                    demangled(declared.name)));
+                    trace::demangle(declared.name)));
   }
   checkSymbols(index);
   return bound_.emplace(key, bind(module_, prepared(index, preparation), symbols_)).first->second;
@@ -223,7 +219,7 @@ uint32_t LoadedKernel::functionAt(uint64_t address) const {
   if (!module_.functions[index].isDefined()) {
     throw Fault(FaultKind::InvalidFunction,
                 fmt::format("call through a pointer to '{}', which this module does not define",
-                            demangled(module_.functions[index].name)));
+                            trace::demangle(module_.functions[index].name)));
   }
   return index;
 }

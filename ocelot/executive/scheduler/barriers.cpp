@@ -7,6 +7,8 @@
 
 #include "hydrazine/bits.h"
 #include "ocelot/executive/fault.h"
+#include "ocelot/executive/launch_event.h"
+#include "ocelot/trace/observer.h"
 
 namespace ocelot::executive {
 namespace {
@@ -33,6 +35,11 @@ struct BarrierOperands {
 };
 
 }  // namespace
+
+void announceBarrier(const Block& block, uint32_t number, uint32_t warps) {
+  trace::notify(block.launch->observers, &trace::Observer::barrierComplete,
+                trace::BarrierEvent{coordinatesOf(block.index), number, warps});
+}
 
 unsigned Barriers::numberFor(const Strand& strand) {
   const BarrierOperands operands(strand);
@@ -73,6 +80,7 @@ void Barriers::arrive(Warp& warp, size_t index) {
   Barrier& barrier = barriers_[first->barrier];
   pending_ |= 1U << first->barrier;
   ++barrier.arrivals;
+  barrier.warps |= 1U << warp.group->firstThread / kWarpSize;
   std::vector<Strand*> passing;
   for (const auto& strand : warp.strands) {
     if (strand->state != Strand::State::AtBarrier) continue;
@@ -95,6 +103,7 @@ void Barriers::arrive(Warp& warp, size_t index) {
 void Barriers::complete(std::span<Warp> warps, unsigned number) {
   const Barrier barrier = std::exchange(barriers_[number], {});
   pending_ &= ~(1U << number);
+  announceBarrier(*warps.front().group->block, number, barrier.warps);
   std::vector<Strand*> released;
   for (size_t index = 0; index < warps.size(); ++index) {
     if (!counted_[index]) continue;

@@ -8,6 +8,9 @@
 
 namespace ocelot::executive {
 
+/// Tells observers that a barrier is complete.
+void announceBarrier(const Block& block, uint32_t number, uint32_t warps = ~uint32_t{0});
+
 /// The 16 barriers of a block. As on the hardware they count whole warps, and a warp arrives when
 /// all of its threads that have not exited are there.
 class Barriers {
@@ -28,6 +31,8 @@ class Barriers {
     /// Warps that have arrived, and how many must; 0 for all.
     unsigned arrivals = 0;
     unsigned expected = 0;
+    /// Bit n: warp n has arrived.
+    uint32_t warps = 0;
     /// For `bar.red`: threads that gave a predicate, and those whose predicate was true.
     unsigned voters = 0;
     unsigned votes = 0;

@@ -8,6 +8,7 @@
 #include "hydrazine/bits.h"
 #include "ocelot/executive/address_map.h"
 #include "ocelot/executive/fault.h"
+#include "ocelot/executive/launch_event.h"
 #include "ocelot/executive/layout.h"
 #include "ocelot/ir/printer.h"
 #include "ocelot/trace/observer.h"
@@ -33,10 +34,12 @@ constexpr unsigned kCallsPerPoll = 64;
 constexpr uint32_t kStackScale = 4;
 constexpr uint32_t kStackMargin = 256;
 
-trace::BlockEvent eventFor(const Block& block) {
-  return {{block.index.x, block.index.y, block.index.z},
+trace::BlockEvent eventFor(const Block& block, std::span<const Group> groups) {
+  return {coordinatesOf(block.index),
           block.clusterRank,
-          {block.shared, block.sharedBytes}};
+          {block.shared, block.sharedBytes},
+          {groups.front().local, groups.size() * block.localBytes * kWarpSize},
+          block.localBytes};
 }
 
 }  // namespace
@@ -102,14 +105,15 @@ void LiveBlock::start(Dim3 index) {
   if (!block_.launch->observers.empty()) {
     // What a faulty kernel finds in uninitialised memory must not depend on what ran before.
     for (hydrazine::ScratchMemory* memory : {&frames_, &shared_, &local_}) memory->clear();
-    trace::notify(block_.launch->observers, &trace::Observer::blockBegin, eventFor(block_));
+    trace::notify(block_.launch->observers, &trace::Observer::blockBegin,
+                  eventFor(block_, groups_));
   }
 }
 
 void LiveBlock::finish() {
   point_ = kFinished;
   if (block_.launch->observers.empty()) return;
-  trace::notify(block_.launch->observers, &trace::Observer::blockEnd, eventFor(block_));
+  trace::notify(block_.launch->observers, &trace::Observer::blockEnd, eventFor(block_, groups_));
 }
 
 Pause LiveBlock::advance() {
@@ -143,6 +147,7 @@ void LiveBlock::runInStep(unsigned& turns) {
     if (point_ == kScattered) return scatter();
     const Point& point = entry_->points[point_];
     if (point.kind != Point::Kind::Barrier || !isPlainBarrier(*point.instruction)) return scatter();
+    if (!block_.launch->observers.empty()) announceBarrier(block_, 0);
   }
 }
 
@@ -261,6 +266,7 @@ bool LiveBlock::hasArrivedInCluster() const {
 
 void LiveBlock::releaseClusterBarrier() {
   if (point_ != kScattered) return;
+  announceBarrier(block_, trace::BarrierEvent::kCluster);
   for (Warp& warp : warps_) {
     warp.arrivedInCluster = 0;
     std::vector<Strand*> released;

@@ -68,7 +68,10 @@ bool Strand::step(Executable& executable, LaneMask& alive) {
   Frame& top = frame();
   if ((top.active | top.waiting) != 0) {
     top.alive = alive;
+    const std::vector<trace::CallSite> calls = callers();
+    group_->callers = calls;
     routine().resume(*group_, top);
+    group_->callers = {};
     alive = top.alive;
     if (top.point != kFinished) return true;
   }
@@ -78,6 +81,18 @@ bool Strand::step(Executable& executable, LaneMask& alive) {
     leaveCallee(alive);
   }
   return false;
+}
+
+std::vector<trace::CallSite> Strand::callers() const {
+  std::vector<trace::CallSite> calls;
+  if (isInKernelFrame() || group_->block->launch->observers.empty()) return calls;
+  calls.reserve(stack_.size() - 1);
+  for (const Activation& caller : std::span(stack_).first(stack_.size() - 1)) {
+    calls.push_back({&caller.routine->function->code,
+                     caller.routine->points[caller.frame->point].instruction,
+                     caller.frame->localBase});
+  }
+  return calls;
 }
 
 void Strand::enterCallee(Executable& executable) {

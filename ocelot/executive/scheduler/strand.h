@@ -77,6 +77,8 @@ class Strand {
   explicit Strand(Group& group) : group_(&group) {}
 
   static OwnedFrame allocateFrame(const Routine& routine);
+  /// Empty unless the launch is observed.
+  std::vector<trace::CallSite> callers() const;
   void enterCallee(Executable& executable);
   void leaveCallee(LaneMask alive);
   uint32_t placeFrame(Activation& callee);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ocelot/executive/observation.h"
 #include "ocelot/runtime/context.h"
 #include "ocelot/runtime/platform.h"
 

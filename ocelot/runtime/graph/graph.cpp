@@ -209,7 +209,7 @@ Node& Graph::cloneOf(Handle original) const {
 
 uint64_t Graph::createCondition(Context& context, uint32_t value, bool assignAtLaunch) {
   auto condition = std::make_shared<Condition>();
-  condition->word = context.device().allocate(executive::MemoryKind::Pinned, sizeof value);
+  condition->word = context.device().allocate(executive::MemoryKind::Internal, sizeof value);
   const uint64_t address = condition->word->address();
   *reinterpret_cast<uint32_t*>(address) = 0;
   if (assignAtLaunch) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "ocelot/executive/observation.h"
 #include "ocelot/runtime/allocations.h"
 #include "ocelot/runtime/context.h"
 
@@ -58,7 +59,11 @@ GraphAllocation::~GraphAllocation() {
 }
 
 void GraphAllocation::free(executive::Queue* queue) {
-  if (queue) {
+  if (!queue) {
+    executive::notifyAll(&trace::Observer::freedInStream,
+                         trace::StreamMemoryEvent{address(), bytes()});
+  } else {
+    announceIn(*queue, &trace::Observer::freedInStream, address(), bytes());
     queue->submit(executive::ReleaseCommand{memory_}, Completion::Queued);
   }
   const std::lock_guard lock(memoryMutex);

@@ -4,6 +4,7 @@
 #include <queue>
 #include <unordered_map>
 
+#include "ocelot/executive/observation.h"
 #include "ocelot/runtime/context.h"
 
 namespace ocelot::runtime {

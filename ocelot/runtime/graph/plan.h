@@ -82,7 +82,4 @@ class Plan {
 /// Submits one step's own work.
 void submitStep(const Plan::Step& step, Context& context, executive::Queue& queue);
 
-/// Makes `queue` wait for a point, if there is one and it has not been reached.
-void waitIn(executive::Queue& queue, std::shared_ptr<const executive::Marker> point);
-
 }  // namespace ocelot::runtime

@@ -1,7 +1,9 @@
 // What each kind of node puts into its queue.
 
+#include "ocelot/executive/observation.h"
 #include "ocelot/runtime/context.h"
 #include "ocelot/runtime/event.h"
+#include "ocelot/runtime/graph/graph_memory.h"
 #include "ocelot/runtime/graph/plan.h"
 #include "ocelot/runtime/module.h"
 #include "ocelot/runtime/sharing/semaphore.h"
@@ -98,8 +100,14 @@ struct Submitter {
                                                  context.shared_from_this()}});
   }
   // The memory is there all along, and the launch as a whole accounts for it.
-  void operator()(const AllocateAction& /*allocate*/) const {}
-  void operator()(const FreeAction& /*free*/) const {}
+  void operator()(const AllocateAction& allocate) const {
+    announceIn(queue, &trace::Observer::allocatedInStream, allocate.allocation->address(),
+               allocate.bytes);
+  }
+  void operator()(const FreeAction& free) const {
+    announceIn(queue, &trace::Observer::freedInStream, free.allocation->address(),
+               free.allocation->bytes());
+  }
   void operator()(const EmptyAction& /*empty*/) const {}
 };
 
@@ -107,12 +115,6 @@ struct Submitter {
 
 void submitStep(const Plan::Step& step, Context& context, Queue& queue) {
   std::visit(Submitter{step, context, queue}, step.action);
-}
-
-void waitIn(Queue& queue, std::shared_ptr<const executive::Marker> point) {
-  if (point && !point->reached()) {
-    queue.submit(executive::WaitCommand{std::move(point)}, Completion::Queued);
-  }
 }
 
 }  // namespace ocelot::runtime

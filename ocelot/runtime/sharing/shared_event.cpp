@@ -1,4 +1,5 @@
 #include "ocelot/runtime/sharing/shared_event.h"
+#include "ocelot/executive/observation.h"
 
 #include <atomic>
 
@@ -18,6 +19,7 @@ class SharedEvent::Record final : public executive::Marker {
   bool reached() const override { return std::atomic_ref(event_->slotOf(ticket_)) >= ticket_; }
   void wait() const override {
     pollUntil([this] { return reached(); });
+    executive::Turn::learnEverything();
   }
   double millisecondsSince(const Marker& /*start*/) const override {
     fail(executive::Status::InvalidHandle);

@@ -6,9 +6,11 @@
 
 #include "hydrazine/bits.h"
 #include "hydrazine/log.h"
+#include "ocelot/executive/launch_event.h"
 #include "ocelot/executive/services/accessor.h"
 #include "ocelot/executive/services/families.h"
 #include "ocelot/executive/services/lanes.h"
+#include "ocelot/trace/observer.h"
 
 namespace ocelot::executive {
 namespace {
@@ -49,6 +51,17 @@ uint64_t RuntimeCall::thread() const {
 
 uint64_t RuntimeCall::operator[](unsigned index) const {
   return callArgument(invocation_, index, lane_);
+}
+
+void RuntimeCall::enqueue(uint64_t stream, Command command) const {
+  announce(trace::QueueEvent::Kind::Work, stream, grid().enqueue(stream, std::move(command)));
+}
+
+void RuntimeCall::announce(trace::QueueEvent::Kind kind, uint64_t stream, uint64_t index) const {
+  const Group& group = *invocation_.group;
+  trace::notify(launch().observers, &trace::Observer::queued,
+                trace::QueueEvent{kind, coordinatesOf(group.block->index),
+                                  group.firstThread + lane_, stream, index});
 }
 
 void RuntimeCall::setResult(uint64_t value) const { setCallResult(invocation_, lane_, value); }

@@ -46,6 +46,10 @@ class RuntimeCall {
     write((*this)[index], &value, sizeof value, alignof(T));
   }
 
+  void enqueue(uint64_t stream, Command command) const;
+  /// Tells observers. See `trace::QueueEvent`.
+  void announce(trace::QueueEvent::Kind kind, uint64_t stream, uint64_t index) const;
+
   /// Returns `value` in place of a status.
   void setResult(uint64_t value) const;
 

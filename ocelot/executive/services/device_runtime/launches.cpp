@@ -11,6 +11,7 @@ namespace ocelot::executive {
 namespace {
 
 using HandleKind = DeviceRuntime::HandleKind;
+using QueueKind = trace::QueueEvent::Kind;
 
 constexpr uint64_t kParameterAlignment = 64;
 constexpr uint64_t kMaxClusterBlocks = 8;
@@ -88,7 +89,7 @@ void submit(const RuntimeCall& call, LaunchCommand launch, uint64_t stream) {
     fail(Status::InvalidValue, "the parameter buffer is too small for " + kernel.name);
   }
   launch.parameters.resize(kernel.resources.parameterBytes);
-  call.grid().enqueue(stream, std::move(launch));
+  call.enqueue(stream, std::move(launch));
 }
 
 /// (alignment, bytes)
@@ -123,10 +124,11 @@ void destroy(const RuntimeCall& call) {
 }
 
 /// Work runs in the order in which it was queued, so what an event would order is in order already.
-template <unsigned Event, unsigned Stream>
+template <QueueKind Kind, unsigned Event, unsigned Stream>
 void useEvent(const RuntimeCall& call) {
   call.grid().checkEvent(call[Event]);
   call.grid().checkStream(call[Stream]);
+  call.announce(Kind, call[Stream], call[Event]);
 }
 
 void synchronise(const RuntimeCall& call) {
@@ -142,11 +144,11 @@ constexpr RuntimeFunction kFunctions[] = {
     {"LaunchDeviceV2", launchDeviceV2},
     {"StreamCreateWithFlags", create<HandleKind::Stream>},
     {"StreamDestroy", destroy<HandleKind::Stream>},
-    {"StreamWaitEvent", useEvent<1, 0>},
+    {"StreamWaitEvent", useEvent<QueueKind::AwaitEvent, 1, 0>},
     {"EventCreateWithFlags", create<HandleKind::Event>},
     {"EventDestroy", destroy<HandleKind::Event>},
-    {"EventRecord", useEvent<0, 1>},
-    {"EventRecordWithFlags", useEvent<0, 1>},
+    {"EventRecord", useEvent<QueueKind::RecordEvent, 0, 1>},
+    {"EventRecordWithFlags", useEvent<QueueKind::RecordEvent, 0, 1>},
     {"DeviceSynchronize", synchronise},
 };
 

@@ -54,13 +54,13 @@ void copy(const RuntimeCall& call, CopyCommand command, uint32_t direction, uint
   if (command.extent.empty()) return;
   checkRegion(call, command.destination, command.extent, true);
   checkRegion(call, command.source, command.extent, false);
-  call.grid().enqueue(stream, std::move(command));
+  call.enqueue(stream, std::move(command));
 }
 
 void fill(const RuntimeCall& call, FillCommand command, uint64_t stream) {
   if (command.extent.empty()) return;
   checkRegion(call, command.destination, command.extent, true);
-  call.grid().enqueue(stream, std::move(command));
+  call.enqueue(stream, std::move(command));
 }
 
 Region regionOf(const PitchedPointer& pointer) {

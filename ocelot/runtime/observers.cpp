@@ -1,0 +1,94 @@
+#include "ocelot/runtime/observers.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <thread>
+
+#include "hydrazine/log.h"
+#include "ocelot/executive/observation.h"
+#include "ocelot/runtime/configuration.h"
+#include "ocelot/runtime/context.h"
+
+namespace ocelot::runtime {
+namespace {
+
+using executive::Observers;
+using trace::Observer;
+
+/// A kernel may be waiting for the host, which will not answer now.
+constexpr std::chrono::seconds kExitPatience(10);
+
+thread_local bool inApiCall = false;
+/// A child of `fork` inherits the observers, but not the work that they have seen.
+std::atomic<pid_t> observedProcess = 0;
+int exitStatus = 0;
+
+void awaitQueuedWork() {
+  const auto deadline = std::chrono::steady_clock::now() + kExitPatience;
+  while (!std::ranges::all_of(Context::all(), &Context::isIdle)) {
+    if (std::chrono::steady_clock::now() > deadline) {
+      return hydrazine::logWarning("the program has ended with work still running, unobserved");
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
+
+/// Only an `on_exit` handler is given the status, and only this library's finaliser is sure to
+/// follow the program's destructors. Either may come first, so the second does the work.
+void approachExit() {
+  static int steps = 0;
+  if (++steps != 2 || observedProcess != getpid()) return;
+  const auto observers = Observers::current();
+  if (!observers) return;
+  awaitQueuedWork();
+  int status = exitStatus;
+  for (Observer* observer : observers->list()) status = observer->processExit(status);
+  if (status != exitStatus) {
+    static_cast<void>(std::fflush(nullptr));
+    _exit(status);
+  }
+}
+
+[[gnu::constructor]] void watchExitStatus() {
+  on_exit(
+      [](int status, void* /*unused*/) {
+        exitStatus = status;
+        approachExit();
+      },
+      nullptr);
+}
+
+[[gnu::destructor]] void finaliseObservers() { approachExit(); }
+
+}  // namespace
+
+void addConfiguredObservers([[maybe_unused]] const Configuration& configuration) {
+  // One line for each kind of observer. They are told of events in this order.
+}
+
+void addObserver(std::shared_ptr<Observer> observer) {
+  observedProcess = getpid();
+  Observers::add(std::move(observer));
+}
+
+void removeObserver(const Observer& observer) { Observers::remove(observer); }
+
+ApiCall::ApiCall(const char* function) {
+  if (!Observers::exist() || inApiCall || !std::string_view(function).starts_with("cu")) return;
+  inApiCall = true;
+  function_ = function;
+  executive::notifyAll(&Observer::apiCallBegin, function_);
+}
+
+ApiCall::~ApiCall() {
+  if (function_ == nullptr) return;
+  executive::notifyAll(&Observer::apiCallEnd, function_);
+  inApiCall = false;
+}
+
+}  // namespace ocelot::runtime

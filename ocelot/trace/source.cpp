@@ -1,0 +1,58 @@
+#include "ocelot/trace/source.h"
+
+#include <boost/core/demangle.hpp>
+
+namespace ocelot::trace {
+namespace {
+
+/// How much deeper in brackets a character leads, read from right to left.
+int nestingFromRight(char letter) {
+  constexpr std::string_view kClosing = ")>}]";
+  constexpr std::string_view kOpening = "(<{[";
+  return int{kClosing.find(letter) != kClosing.npos} - int{kOpening.find(letter) != kOpening.npos};
+}
+
+}  // namespace
+
+std::vector<SourcePosition> sourcePositions(const ir::Module& module, const std::string& function,
+                                            uint32_t location) {
+  std::vector<SourcePosition> positions;
+  // The count also ends a cycle, which only a module that was not parsed can have.
+  while (location != 0 && positions.size() < module.locations.size()) {
+    const ir::Location& place = module.locations.at(location - 1);
+    const std::string& file = module.files.at(place.file);
+    SourcePosition& position = positions.emplace_back();
+    position.function = demangle(place.inlinedFunction);
+    if (place.line != 0 && !file.empty()) {
+      position.file = file;
+      position.line = place.line;
+      position.column = place.column;
+    }
+    location = place.inlinedAt;
+  }
+  if (positions.empty()) positions.emplace_back();
+  positions.back().function = demangle(function);
+  return positions;
+}
+
+std::string demangle(const std::string& name) {
+  return name.starts_with("_Z") ? boost::core::demangle(name.c_str()) : name;
+}
+
+std::string withoutSignature(const std::string& demangled) {
+  const size_t closing = demangled.rfind(')');
+  if (closing == demangled.npos) return demangled;
+  size_t end = closing;
+  for (int depth = 1; depth != 0 && end != 0;) {
+    const char letter = demangled[--end];
+    depth += int{letter == ')'} - int{letter == '('};
+  }
+  // Only a template has its return type in its name.
+  size_t begin = end != 0 && demangled[end - 1] == '>' ? end : 0;
+  for (int depth = 0; begin != 0 && (depth != 0 || demangled[begin - 1] != ' ');) {
+    depth += nestingFromRight(demangled[--begin]);
+  }
+  return begin == end ? demangled : demangled.substr(begin, end - begin);
+}
+
+}  // namespace ocelot::trace
