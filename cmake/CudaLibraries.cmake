@@ -139,7 +139,8 @@ function(ocelot_cuda_exports name)
 
   foreach(target ocelot-${name}-api ocelot-${name}-exports)
     target_include_directories(${target} SYSTEM PRIVATE ${ARG_INCLUDE} ${folder})
-    target_compile_options(${target} PRIVATE -Wno-deprecated-declarations)
+    # Observers are told the name of the entry point that is on the stack.
+    target_compile_options(${target} PRIVATE -Wno-deprecated-declarations -fno-optimize-sibling-calls)
     target_link_libraries(${target} PRIVATE ocelot-options)
   endforeach()
 endfunction()

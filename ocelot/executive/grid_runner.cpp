@@ -46,15 +46,20 @@ class DefaultFloatingPoint {
 class LaunchNotice {
  public:
   explicit LaunchNotice(const Launch& launch) : launch_(launch), description_(launch) {
-    tell(&trace::Observer::launchBegin);
+    tell(&trace::Observer::launchBegin, description_.event());
   }
 
-  void end() const { tell(&trace::Observer::launchEnd); }
+  void end(bool hasFailed) const {
+    trace::LaunchEvent event = description_.event();
+    event.hasFailed = hasFailed;
+    tell(&trace::Observer::launchEnd, event);
+  }
 
  private:
-  void tell(void (trace::Observer::*hook)(const trace::LaunchEvent&)) const {
-    trace::notify(launch_.observers, hook, description_.event());
-    trace::notify(launch_.bystanders, hook, description_.event());
+  void tell(void (trace::Observer::*hook)(const trace::LaunchEvent&),
+            const trace::LaunchEvent& event) const {
+    trace::notify(launch_.observers, hook, event);
+    trace::notify(launch_.bystanders, hook, event);
   }
 
   const Launch& launch_;
@@ -250,7 +255,7 @@ struct GridRunner::State {
     std::optional<LaunchNotice> notice;
     if (!launch.observers.empty() || !launch.bystanders.empty()) notice.emplace(launch);
     pool.run(grid.workers - 1, [&] { Worker(grid).run(); });
-    if (notice) notice->end();
+    if (notice) notice->end(grid.failed);
     if (grid.failure) std::rethrow_exception(grid.failure);
   }
 

@@ -19,6 +19,8 @@ LaunchDescription::LaunchDescription(const Launch& launch)
              .cooperative = launch.cooperative,
              .device = launch.device,
              .order = Turn::order(),
-             .parent = {launch.parentGridId, launch.indexInParent}} {}
+             .parent = {launch.parentGridId, launch.indexInParent},
+             .number = Turn::launchNumber(),
+             .child = Turn::childNumber()} {}
 
 }  // namespace ocelot::executive

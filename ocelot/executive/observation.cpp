@@ -11,6 +11,8 @@ namespace {
 std::mutex observationMutex;
 std::shared_ptr<const Observers> theObservers;
 std::atomic<bool> anyObservers = false;
+std::atomic<uint64_t> launchesSubmitted = 0;
+std::atomic<uint64_t> commandsSubmitted = 0;
 StreamClock hostClock;
 /// Counts every command that has begun.
 StreamClock begunClock;
@@ -88,10 +90,21 @@ trace::AllocationEvent eventFor(const Memory& memory) {
   return {memory.address(), memory.bytes(), observedKind(memory.kind())};
 }
 
-Submission Submission::now(bool awaited) {
+Submission Submission::now(const Command& command, bool awaited) {
+  const bool isLaunch = std::holds_alternative<LaunchCommand>(command);
+  const uint64_t launch = isLaunch ? launchesSubmitted++ : 0;
   if (!anyObservers) return {};
-  const std::lock_guard lock(observationMutex);
-  return {theObservers, currentTurn ? currentTurn->clock_ : hostClock, awaited};
+  std::unique_lock lock(observationMutex);
+  Submission submission{theObservers, currentTurn ? currentTurn->clock_ : hostClock, awaited};
+  lock.unlock();
+  submission.launch = launch;
+  if (submission.observers && (isLaunch || std::holds_alternative<CopyCommand>(command) ||
+                               std::holds_alternative<FillCommand>(command))) {
+    submission.command = ++commandsSubmitted;
+    trace::notify(submission.observers->list(), &trace::Observer::submitted,
+                  trace::SubmissionEvent{submission.command, isLaunch});
+  }
+  return submission;
 }
 
 Turn::Turn(const Submission& submission, uint32_t stream, StreamClock& clock)
@@ -117,9 +130,17 @@ std::span<trace::Observer* const> Turn::observers() {
 }
 
 trace::StreamOrder Turn::order() {
-  return currentTurn ? trace::StreamOrder{currentTurn->point_, currentTurn->clock_}
+  return currentTurn ? trace::StreamOrder{currentTurn->point_, currentTurn->clock_,
+                                          currentTurn->submission_.command}
                      : trace::StreamOrder{};
 }
+
+void Turn::countGrid() {
+  if (currentTurn) ++currentTurn->grids_;
+}
+
+uint64_t Turn::launchNumber() { return currentTurn ? currentTurn->submission_.launch : 0; }
+uint64_t Turn::childNumber() { return currentTurn ? currentTurn->grids_ - 1 : 0; }
 
 void Turn::learn(const StreamClock& clock) {
   if (clock.empty()) return;

@@ -46,12 +46,16 @@ using StreamClock = std::vector<trace::StreamPoint>;
 
 /// What a command takes along from the thread that submits it.
 struct Submission {
-  /// `awaited` says that the host waits for the command to end.
-  static Submission now(bool awaited);
+  /// Numbers the command, and tells observers of it. `awaited` says that the host waits for it to
+  /// end.
+  static Submission now(const Command& command, bool awaited);
 
   std::shared_ptr<const Observers> observers;
   StreamClock after;
   bool awaited = false;
+  /// `StreamOrder::command` and `LaunchEvent::number`.
+  uint64_t command = 0;
+  uint64_t launch = 0;
 };
 
 /// Marks the calling thread as running one command of a queue, whose clock it advances.
@@ -64,6 +68,11 @@ class Turn {
   /// These are empty unless the thread is running an observed command.
   static std::span<trace::Observer* const> observers();
   static trace::StreamOrder order();
+
+  /// Notes that the thread's command begins a grid, which the two below are then about.
+  static void countGrid();
+  static uint64_t launchNumber();
+  static uint64_t childNumber();
 
   /// Notes that the thread's command, or else the host, has waited for a point.
   static void learn(const StreamClock& clock);
@@ -78,6 +87,7 @@ class Turn {
   const Submission& submission_;
   StreamClock& clock_;
   trace::StreamPoint point_;
+  uint64_t grids_ = 0;
   Turn* outer_ = nullptr;
 };
 

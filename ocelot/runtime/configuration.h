@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "ocelot/devices/cpu/settings.h"
+#include "trace-generators/settings.h"
 
 namespace ocelot::runtime {
 
@@ -34,6 +35,7 @@ struct Configuration {
   std::optional<std::string> jitCacheFolder;
   std::optional<uint64_t> jitCacheBytes;
   cpu::SimdLevel simd = cpu::SimdLevel::Native;
+  generators::Settings tracing;
 
   bool operator==(const Configuration&) const = default;
 };

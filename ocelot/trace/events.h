@@ -31,6 +31,8 @@ struct StreamOrder {
   StreamPoint point;
   /// For each stream the last command that this one follows, or is. Sorted by stream.
   std::span<const StreamPoint> after;
+  /// As in the `SubmissionEvent` of a launch, copy or fill.
+  uint64_t command = 0;
 
   bool follows(StreamPoint other) const;
 };
@@ -62,6 +64,18 @@ struct LaunchEvent {
   uint32_t device = 0;
   StreamOrder order;
   Parent parent;
+  /// Counts the launches that the process has submitted, from 0, in whichever order they run.
+  uint64_t number = 0;
+  /// 0 for the host's launch. The grids that descend from it have its number, and count from 1.
+  uint64_t child = 0;
+  /// For `launchEnd`.
+  bool hasFailed = false;
+};
+
+struct SubmissionEvent {
+  /// Counts the launches, copies and fills of the process that are observed, from 1.
+  uint64_t command = 0;
+  bool isLaunch = false;
 };
 
 /// Blocks that wait for one another, and those of a cluster, are live at the same time. The views

@@ -72,6 +72,9 @@ class Observer {
   virtual void apiCallBegin(std::string_view /*function*/) {}
   virtual void apiCallEnd(std::string_view /*function*/) {}
 
+  /// A launch, copy or fill is about to join its stream, on the thread that submits it.
+  virtual void submitted(const SubmissionEvent& /*submission*/) {}
+
   /// The functions that events have pointed to are about to go. The module itself may be kept.
   virtual void moduleUnloaded(const std::shared_ptr<const ir::Module>& /*module*/) {}
   /// A checker has reported something new, on the thread and during the event that showed it.

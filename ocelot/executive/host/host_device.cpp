@@ -254,6 +254,7 @@ void HostDevice::runGrid(LaunchCommand& command, uint64_t gridId, trace::Parent 
     launch.environment[1] = static_cast<uint32_t>(workspace->address() >> 32);
     launch.environment[2] = static_cast<uint32_t>(workspace->address());
   }
+  Turn::countGrid();
   sortObservers(launch);
   const bool emulates = !launch.observers.empty() || launch.seed;
   runner_.run(emulates ? adapter_->emulator() : adapter_->engine(), launch);

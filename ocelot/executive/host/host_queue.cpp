@@ -208,7 +208,7 @@ class HostQueue final : public Queue {
     if ((copy && !copy->destination.memory) || (readsPageable && *bytes > kMaxStagedBytes)) {
       completion = Completion::Ended;
     }
-    Submission submission = Submission::now(completion == Completion::Ended);
+    Submission submission = Submission::now(command, completion == Completion::Ended);
     const bool urgent = completion != Completion::Queued || readsPageable;
     if (bytes && (urgent || *bytes <= kTrivialBytes) && backlog_->tryRunHere(command, submission)) {
       return;
