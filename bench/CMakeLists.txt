@@ -1,13 +1,49 @@
-add_library(bench-harness STATIC main.cpp workload.cpp)
-target_link_libraries(bench-harness PUBLIC ocelot-options)
+file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cu)
+ocelot_workloads(bench ${kernels})
 
-ocelot_cuda_program(bench-cuda SOURCE cuda_backend.cu LINK bench-harness)
+foreach(probe launches long_ptx vector_add)
+  ocelot_cuda_program(${probe} PREFIX bench- SOURCE probes/${probe}.cu)
+  add_dependencies(bench-programs bench-${probe}-program)
+endforeach()
 
+# The peers are for this machine alone, and only scripts/bench builds them.
 find_package(OpenCL QUIET)
+find_package(OpenMP QUIET COMPONENTS CXX)
+find_package(Python3 3.11 REQUIRED)
 find_file(OCELOT_OPENCL_BINDINGS CL/opencl.hpp)
-if(OpenCL_FOUND AND OCELOT_OPENCL_BINDINGS)
-  add_executable(bench-opencl EXCLUDE_FROM_ALL opencl_backend.cpp)
-  target_compile_definitions(bench-opencl PRIVATE OCELOT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  target_link_libraries(bench-opencl PRIVATE bench-harness OpenCL::OpenCL)
-  set_target_properties(bench-opencl PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+if(NOT (OpenCL_FOUND AND OCELOT_OPENCL_BINDINGS AND OpenMP_CXX_FOUND))
+  return()
 endif()
+
+set(peers ${CMAKE_CURRENT_SOURCE_DIR}/peers)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/peers)
+
+# Not ocelot-options, which would keep the compiler from fusing multiplies and adds.
+add_library(peer-options INTERFACE)
+target_include_directories(peer-options INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_options(peer-options INTERFACE -O3 -march=native -ffp-contract=fast)
+target_link_libraries(peer-options INTERFACE OpenMP::OpenMP_CXX)
+
+add_executable(peak EXCLUDE_FROM_ALL probes/peak.cpp)
+target_link_libraries(peak PRIVATE peer-options)
+add_custom_target(bench-peers)
+add_dependencies(bench-peers peak)
+
+add_library(workload-opencl STATIC EXCLUDE_FROM_ALL peers/opencl_device.cpp)
+target_link_libraries(workload-opencl PRIVATE ocelot-options OpenCL::OpenCL)
+
+file(GLOB suites CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/suites/*/*.cu)
+foreach(source IN LISTS kernels suites)
+  cmake_path(GET source STEM name)
+  set(translation ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name}.cl)
+  add_custom_command(OUTPUT ${translation}
+    COMMAND ${Python3_EXECUTABLE} ${peers}/to_opencl.py ${source} ${translation}
+    DEPENDS ${source} ${peers}/to_opencl.py ${peers}/prelude.cl
+    VERBATIM)
+  set_source_files_properties(${source} PROPERTIES LANGUAGE CXX)
+  add_executable(peer-${name} EXCLUDE_FROM_ALL ${source} ${translation})
+  set_target_properties(peer-${name} PROPERTIES OUTPUT_NAME ${name})
+  target_compile_options(peer-${name} PRIVATE "SHELL:-include ${peers}/cuda_in_cpp.h")
+  target_link_libraries(peer-${name} PRIVATE peer-options workload-harness workload-opencl)
+  add_dependencies(bench-peers peer-${name})
+endforeach()

@@ -1,124 +1,112 @@
 #!/usr/bin/env python3
-"""Times each kernel on Ocelot's cpu device and on PoCL, in turns, and checks the results.
+"""Times Ocelot against PoCL and OpenMP, checks every result, and prints figures beside targets.
 
-A time is the best of the launches after the first, which compiles. A ratio above 1 means that
-Ocelot is faster. The ratio of CPU times is the steadier one on a busy machine.
+measures:
+  kernels       each workload on the cpu device, on PoCL and in OpenMP, in turns
+  cores         two cores against one
+  first-launch  the first run with an empty cache, against PoCL's
+  emulator      the emulator against PoCL
+  process       the time and memory of a whole process that adds two vectors
+  empty-launch  the cost of a queued launch
+  growth        ten times the grid, and ten times the PTX
+
+The default is all of them, or with --filter only `kernels`. The exit status is 1 if a program
+fails or gives a wrong result; a missed target is only reported. docs/performance.md has the method.
 """
 
 import argparse
+import math
 import os
 import re
-import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from statistics import geometric_mean
-from typing import NamedTuple, Self
+
+import kernel_measures
+import probe_measures
+from report import Report
+from running import Failure, Setup
+from workloads import WORKLOADS, Workload
 
 ROOT = Path(__file__).resolve().parent.parent
-ROW = "{:<16}{:>11}{:>11}{:>9}{:>11}{:>17}"
 
 
-class Failure(Exception):
-    """A program ended early or computed a wrong result. It has said why."""
-
-
-class Timing(NamedTuple):
-    wall: float
-    cpu: float
-
-
-class Runner:
-    """A process that holds one kernel, and launches it when asked."""
-
-    def __init__(self, name: str, command: Sequence[str]) -> None:
-        self._name = name
-        self._process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
-        )
-        self.timings: list[Timing] = []
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._process.communicate()
-        if self._process.returncode != 0:
-            raise Failure(f"failed on {self._name}")
-
-    def launch(self) -> None:
-        assert self._process.stdin and self._process.stdout
-        if self.timings:
-            self._process.stdin.write(b"\n")
-        reply = self._process.stdout.readline()
-        if not reply:
-            raise Failure(f"failed on {self._name}")
-        self.timings.append(Timing(*map(float, reply.split())))
-
-    def best(self) -> Timing:
-        return Timing(*map(min, zip(*self.timings[1:])))
-
-
-def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="scripts/bench",
+        description=__doc__,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
     add = parser.add_argument
-    add("--filter", default="", metavar="REGEX", help="only kernels whose name matches")
-    add("--size", type=float, default=1, help="scales the work of each kernel (1)")
-    add("--rounds", type=int, default=7, help="timed launches of each kernel (7)")
-    add("--threads", type=int, default=len(os.sched_getaffinity(0)), help="for both (all cores)")
+    add("measures", nargs="*", metavar="MEASURE", help="from the list above")
+    add("--filter", default="", metavar="REGEX", help="only workloads whose name matches")
+    add("--size", type=float, default=1, help="scales the work of each workload (1)")
+    add("--rounds", type=int, default=7, help="timed runs of each workload (7)")
+    add("--threads", type=int, default=len(os.sched_getaffinity(0)), help="for all (every core)")
+    add("--alone", choices=["cpu", "emulator"], help="only time the workloads on this device")
+    add("--cpu-time", action="store_true", help="compare with the peers by CPU time, not wall time")
+    add("--markdown", action="store_true", help="print the tables as Markdown")
+    add("--svg", type=Path, metavar="FILE", help="write the chart of `kernels` there")
     add("--build", type=Path, default=ROOT / "build", metavar="DIR", help="Ocelot's build folder")
     add("--pocl", type=Path, default=ROOT / ".deps/pocl", metavar="DIR", help="PoCL's prefix")
-    options = parser.parse_args()
-    if options.rounds < 1 or options.threads < 1:
-        parser.error("--rounds and --threads must be at least 1")
-    return options
+    return parser
 
 
-def measure(kernel: str, options: argparse.Namespace) -> tuple[Runner, Runner]:
-    build, prefix, threads = options.build, options.pocl, str(options.threads)
-    on_ocelot = [f"{build}/bin/ocelot", "run", "--device", "cpu", "--threads", threads, "--"]
-    on_pocl = [
-        "env",
-        f"LD_LIBRARY_PATH={prefix}/lib",
-        f"OCL_ICD_VENDORS={prefix}/etc/OpenCL/vendors",
-        f"POCL_CACHE_DIR={build}/bench/pocl-cache",
-        f"POCL_CPU_MAX_CU_COUNT={threads}",
-    ]
-    work = [kernel, str(options.size)]
-    with Runner("Ocelot", [*on_ocelot, f"{build}/bench/bench-cuda", *work]) as ocelot:
-        ocelot.launch()
-        with Runner("PoCL", [*on_pocl, f"{build}/bench/bench-opencl", *work]) as pocl:
-            pocl.launch()
-            for _ in range(options.rounds):
-                ocelot.launch()
-                pocl.launch()
-    return ocelot, pocl
+def select_workloads(parser: argparse.ArgumentParser, pattern: str) -> list[Workload]:
+    try:
+        chosen = [workload for workload in WORKLOADS if re.search(pattern, workload.name)]
+    except re.error as error:
+        parser.error(f"--filter: {error}")
+    if not chosen:
+        parser.error(f"no workload matches; there are: {' '.join(w.name for w in WORKLOADS)}")
+    return chosen
+
+
+def list_measures(
+    options: argparse.Namespace, workloads: Sequence[Workload], report: Report
+) -> dict[str, Callable[[], None]]:
+    setup = Setup(
+        options.build, options.pocl, options.threads, options.rounds, options.size, options.cpu_time
+    )
+    if options.alone:
+        return {"kernels": lambda: kernel_measures.alone(setup, workloads, report, options.alone)}
+    return {
+        "kernels": lambda: kernel_measures.against_peers(setup, workloads, report, options.svg),
+        "cores": lambda: kernel_measures.two_cores(setup, workloads, report),
+        "first-launch": lambda: kernel_measures.first_launch(setup, workloads, report),
+        "emulator": lambda: kernel_measures.emulator(setup, workloads, report),
+        "process": lambda: probe_measures.whole_process(setup, report),
+        "empty-launch": lambda: probe_measures.empty_launch(setup, report),
+        "growth": lambda: probe_measures.growth(setup, report),
+    }
 
 
 def main() -> int:
-    options = parse_options()
-    listing = subprocess.check_output([options.build / "bench/bench-opencl", "--list"], text=True)
-    kernels = [name for name in listing.split() if re.search(options.filter, name)]
-    if not kernels:
-        sys.exit(f"no kernel matches; there are: {' '.join(listing.split())}")
+    parser = make_parser()
+    options = parser.parse_intermixed_args()
+    if options.rounds < 1 or options.threads < 1:
+        parser.error("--rounds and --threads must be at least 1")
+    if not 0 < options.size < math.inf:
+        parser.error("--size must be a positive number")
+    report = Report(options.markdown)
+    measures = list_measures(options, select_workloads(parser, options.filter), report)
+    chosen = options.measures or (["kernels"] if options.filter else list(measures))
+    for name in chosen:
+        if name not in measures:
+            parser.error(f"'{name}' is not among the measures: {', '.join(measures)}")
+    if options.svg and (options.alone or "kernels" not in chosen):
+        parser.error("--svg needs the measure `kernels`, with its peers")
 
-    print(ROW.format("kernel", "Ocelot ms", "PoCL ms", "ratio", "CPU ratio", "first launch ms"))
-    ratios: list[Timing] = []
-    for kernel in kernels:
+    for name in chosen:
         try:
-            ocelot, pocl = measure(kernel, options)
-        except Failure as failure:
-            print(f"{kernel:<16}{failure}", flush=True)
-            continue
-        ours, theirs = ocelot.best(), pocl.best()
-        ratios.append(Timing(theirs.wall / ours.wall, theirs.cpu / ours.cpu))
-        figures = (1e3 * ours.wall, 1e3 * theirs.wall, *ratios[-1], 1e3 * ocelot.timings[0].wall)
-        print(ROW.format(kernel, *(f"{figure:.2f}" for figure in figures)), flush=True)
-    if len(ratios) < len(kernels):
-        return 1
-    means = (f"{geometric_mean(column):.2f}" for column in zip(*ratios))
-    print(ROW.format("geometric mean", "", "", *means, "").rstrip())
-    return 0
+            measures[name]()
+        except (Failure, OSError) as failure:
+            report.fail(name, failure)
+    report.print_targets()
+    if report.failures:
+        report.note(f"Failures: {report.failures}. The figures above leave them out.")
+    return 1 if report.failures else 0
 
 
 if __name__ == "__main__":

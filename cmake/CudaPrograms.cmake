@@ -2,11 +2,12 @@
 # is not used: it would tie the whole project to the layout of a complete toolkit.
 #
 #   ocelot_cuda_program(NAME SOURCE file [OPTIONS nvcc-option...] [LINK library-target...]
-#                       [CUDART shared|static|none] [TARGETS flag])
+#                       [CUDART shared|static|none] [TARGETS flag] [PREFIX text])
 #
 # The target is NAME-program, because Ninja cannot tell a target from a file of the same name.
+# PREFIX goes before that, where programs in two folders share a name.
 function(ocelot_cuda_program name)
-  cmake_parse_arguments(ARG "" "SOURCE;CUDART;TARGETS" "OPTIONS;LINK" ${ARGN})
+  cmake_parse_arguments(ARG "" "SOURCE;CUDART;TARGETS;PREFIX" "OPTIONS;LINK" ${ARGN})
   if(NOT ARG_CUDART)
     set(ARG_CUDART shared)
   endif()
@@ -24,5 +25,18 @@ function(ocelot_cuda_program name)
     DEPFILE ${program}.d
     COMMENT "Building CUDA program ${name}"
     VERBATIM)
-  add_custom_target(${name}-program ALL DEPENDS ${program})
+  add_custom_target(${ARG_PREFIX}${name}-program ALL DEPENDS ${program})
+endfunction()
+
+# Builds programs that use tests/suites/harness, as GROUP-NAME-program, and all as GROUP-programs.
+# They hold PTX alone, as plain text with line numbers, so that a test can read and change it.
+function(ocelot_workloads group)
+  add_custom_target(${group}-programs)
+  foreach(source IN LISTS ARGN)
+    cmake_path(GET source STEM name)
+    ocelot_cuda_program(${name} PREFIX ${group}- SOURCE ${source}
+      TARGETS -gencode=arch=compute_80,code=compute_80 OPTIONS -lineinfo --no-compress
+      LINK workload-harness workload-cuda)
+    add_dependencies(${group}-programs ${group}-${name}-program)
+  endforeach()
 endfunction()

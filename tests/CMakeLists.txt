@@ -64,6 +64,7 @@ add_subdirectory(dynamic_parallelism)
 add_subdirectory(textures)
 add_subdirectory(fuzz)
 add_subdirectory(graphs)
+add_subdirectory(suites)
 
 ocelot_test(layering COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/layering/check)
 ocelot_test(suite_verb COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/suite_verb/check
@@ -73,7 +74,7 @@ foreach(device IN LISTS devices)
   set(run ${ocelot} run --device ${device} -- ${PROJECT_BINARY_DIR})
   ocelot_test(examples.radix_sort.${device} COMMAND ${run}/examples/radix_sort 50000)
   ocelot_test(examples.matrix_product.${device} COMMAND ${run}/examples/matrix_product 100)
-  ocelot_test(bench.${device} COMMAND ${run}/bench/bench-cuda --check 0.01)
+  ocelot_test(bench.${device} COMMAND ${ocelot} suite ${PROJECT_SOURCE_DIR}/bench --device ${device})
   ocelot_test(ptx_run.${device}
     COMMAND ${CMAKE_COMMAND} -E env OCELOT_DEVICE=${device} ${Python3_EXECUTABLE}
             ${CMAKE_CURRENT_SOURCE_DIR}/ptx_run/check $<TARGET_FILE:ocelot-ptx-run>)

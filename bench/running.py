@@ -1,0 +1,152 @@
+"""Starts the workloads' programs on Ocelot and on its peers, and times them in turns."""
+
+import math
+import subprocess
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from workloads import Workload
+
+# After a turn, so that threads that spin before they sleep do not slow the next contender.
+PAUSE_SECONDS = 0.02
+CHECKSUM_TOLERANCE = 1e-4
+
+
+class Failure(Exception):
+    """A program ended early or computed a wrong result."""
+
+
+class Timing(NamedTuple):
+    wall: float
+    cpu: float
+
+
+class Contender(NamedTuple):
+    name: str
+    command: Sequence[str]
+
+
+class Result(NamedTuple):
+    first: Timing
+    # Of the runs after the first, if there are any.
+    best: Timing
+    operations: float
+    traffic: float
+    checksum: float
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Where the programs are, and how they are to be run."""
+
+    build: Path
+    pocl: Path
+    threads: int
+    rounds: int
+    # Multiplies each workload's own size.
+    scale: float
+    by_cpu_time: bool = False
+
+    def seconds(self, timing: Timing) -> float:
+        return timing.cpu if self.by_cpu_time else timing.wall
+
+    def ocelot(self, device: str, *flags: str) -> list[str]:
+        """The words that go before a CUDA program."""
+        settings = ["--device", device, "--threads", str(self.threads), *flags]
+        return [f"{self.build}/bin/ocelot", "run", *settings, "--"]
+
+    def on_ocelot(self, workload: Workload, device: str = "cpu", *flags: str) -> Contender:
+        program = self._timed(self.build / workload.folder, workload, "kernels")
+        return Contender(f"Ocelot's {device} device", self.ocelot(device, *flags) + program)
+
+    def on_pocl(self, workload: Workload, cache: Path | None = None) -> Contender:
+        environment = [
+            f"LD_LIBRARY_PATH={self.pocl}/lib",
+            f"OCL_ICD_VENDORS={self.pocl}/etc/OpenCL/vendors",
+            f"POCL_CACHE_DIR={cache or self.build / 'bench/pocl-cache'}",
+            f"POCL_CPU_MAX_CU_COUNT={self.threads}",
+        ]
+        return self._peer("PoCL", environment, workload, "kernels")
+
+    def on_openmp(self, workload: Workload) -> Contender:
+        return self._peer("OpenMP", [f"OMP_NUM_THREADS={self.threads}"], workload, "reference")
+
+    def _peer(self, name: str, environment: list[str], workload: Workload, side: str) -> Contender:
+        program = self._timed(self.build / "bench/peers", workload, side)
+        return Contender(name, ["env", *environment, *program])
+
+    def _timed(self, folder: Path, workload: Workload, side: str) -> list[str]:
+        return [
+            f"{folder}/{workload.name}",
+            str(max(1, workload.size * self.scale)),
+            "--time",
+            side,
+        ]
+
+
+class _Runner:
+    """A process that holds one workload, and runs it when asked."""
+
+    def __init__(self, name: str, process: subprocess.Popen[bytes]) -> None:
+        self._name = name
+        self._process = process
+        self._timings: list[Timing] = []
+        self._operations, self._traffic = self._reply()
+
+    def run(self) -> None:
+        assert self._process.stdin
+        with suppress(BrokenPipeError):  # The missing reply reports it.
+            self._process.stdin.write(b"\n")
+        self._timings.append(Timing(*self._reply()))
+
+    def finish(self) -> Result:
+        """Has the process check its outputs."""
+        output, _ = self._process.communicate()
+        if self._process.returncode != 0:
+            raise Failure(f"failed on {self._name}")
+        first, *later = self._timings
+        best = Timing(*map(min, zip(*(later or [first]))))
+        return Result(first, best, self._operations, self._traffic, float(output))
+
+    def _reply(self) -> list[float]:
+        assert self._process.stdout
+        words = self._process.stdout.readline().split()
+        if not words:
+            raise Failure(f"failed on {self._name}")
+        return list(map(float, words))
+
+
+def race(contenders: Sequence[Contender], rounds: int) -> list[Result]:
+    """Runs one workload on each contender in turn, once and then `rounds` times more."""
+    with ExitStack() as stack:
+        runners = []
+        for name, command in contenders:
+            process = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
+            )
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            runners.append(_Runner(name, process))
+        for _ in range(1 + rounds):
+            for runner in runners:
+                time.sleep(PAUSE_SECONDS)
+                runner.run()
+        results = [runner.finish() for runner in runners]
+    for contender, result in zip(contenders, results):
+        if not math.isclose(result.checksum, results[0].checksum, rel_tol=CHECKSUM_TOLERANCE):
+            raise Failure(
+                f"the reference differs between {contenders[0].name} and {contender.name}"
+            )
+    return results
+
+
+def numbers_from(command: Sequence[str]) -> list[float]:
+    """Runs a probe, and returns what it prints."""
+    result = subprocess.run(command, stdout=subprocess.PIPE)
+    if result.returncode != 0:
+        raise Failure(f"failed: {' '.join(command)}")
+    return list(map(float, result.stdout.split()))
