@@ -1,3 +1,5 @@
+#include "ocelot/semantics/video.h"
+
 #include <algorithm>
 #include <array>
 #include <cstdlib>
@@ -14,13 +16,8 @@ namespace {
 using hydrazine::lowBits;
 using hydrazine::signExtend;
 using ir::Opcode;
-
-// clang-format off
-enum class Primary : uint8_t {
-  Add, Subtract, Average, Distance, Min, Max, ShiftLeft, ShiftRight,
-  Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual,
-};
-// clang-format on
+using video::Primary;
+using video::SimdForm;
 
 /// How the result is combined with `c`.
 enum class Secondary : uint8_t { None, Add, Min, Max };
@@ -142,21 +139,6 @@ uint32_t multiplyAdd(uint32_t a, uint32_t b, uint32_t c, MultiplyForm form) {
   return static_cast<uint32_t>(form.saturates ? d.saturate(scaled) : scaled);
 }
 
-struct SimdForm {
-  static constexpr bool kIsDetail = true;
-  /// For each element, four bits that say which element of the pair {b, a} it is.
-  uint16_t aSelector = 0;
-  uint16_t bSelector = 0;
-  /// One bit for each element that counts.
-  uint8_t elements = 0;
-  Primary primary = Primary::Add;
-  bool dSigned : 1 = false;
-  bool aSigned : 1 = false;
-  bool bSigned : 1 = false;
-  bool saturates : 1 = false;
-  bool accumulates : 1 = false;
-};
-
 template <uint8_t kBytes>
 uint32_t simd(uint32_t a, uint32_t b, uint32_t c, SimdForm form) {
   const uint64_t pair = uint64_t{b} << 32 | a;
@@ -246,13 +228,14 @@ Operation multiplyOperation(const ir::Instruction& instruction) {
   return operationOf<multiplyAdd>(packDetail(form));
 }
 
-Operation simdOperation(const ir::Instruction& instruction, Primary primary, bool bytes) {
+SimdForm decodeSimd(const ir::Instruction& instruction, Primary primary, bool bytes) {
   const auto digits = [&](size_t operand, std::string_view ofBytes, std::string_view ofHalves) {
     const std::string_view selector = selectorOf(instruction, operand);
     if (!selector.empty()) return selector.substr(1);
     return bytes ? ofBytes : ofHalves;
   };
   SimdForm form = {.primary = primary,
+                   .ofBytes = bytes,
                    .dSigned = isSignedOperand(instruction, 0),
                    .aSigned = isSignedOperand(instruction, 1),
                    .bSigned = isSignedOperand(instruction, 2),
@@ -263,21 +246,38 @@ Operation simdOperation(const ir::Instruction& instruction, Primary primary, boo
     form.aSelector = form.aSelector << 4 | (digit - '0');
   for (const char digit : digits(2, "7654", "32"))
     form.bSelector = form.bSelector << 4 | (digit - '0');
-  return bytes ? operationOf<simd<1>>(packDetail(form)) : operationOf<simd<2>>(packDetail(form));
+  return form;
+}
+
+const Family* familyOf(Opcode opcode) {
+  for (const Family& family : kFamilies) {
+    if (opcode != kNone && std::ranges::count(family.opcodes, opcode) != 0) return &family;
+  }
+  return nullptr;
+}
+
+Primary primaryOf(const ir::Instruction& instruction, const Family& family) {
+  return family.primary == Primary::Equal ? comparisonOf(instruction) : family.primary;
 }
 
 }  // namespace
 
-Found findVideo(const ir::Instruction& instruction) {
+std::optional<SimdForm> video::simdFormOf(const ir::Instruction& instruction) {
   const Opcode opcode = instruction.opcode();
-  if (opcode == Opcode::Vmad) return multiplyOperation(instruction);
-  for (const auto& [opcodes, named] : kFamilies) {
-    if (opcode == kNone || std::ranges::find(opcodes, opcode) == opcodes.end()) continue;
-    const Primary primary = named == Primary::Equal ? comparisonOf(instruction) : named;
-    return opcode == opcodes[0] ? scalarOperation(instruction, primary)
-                                : simdOperation(instruction, primary, opcode == opcodes[2]);
+  const Family* family = familyOf(opcode);
+  if (family == nullptr || opcode == family->opcodes[0]) return std::nullopt;
+  return decodeSimd(instruction, primaryOf(instruction, *family), opcode == family->opcodes[2]);
+}
+
+Found findVideo(const ir::Instruction& instruction) {
+  if (instruction.opcode() == Opcode::Vmad) return multiplyOperation(instruction);
+  if (const auto form = video::simdFormOf(instruction)) {
+    return form->ofBytes ? operationOf<simd<1>>(packDetail(*form))
+                         : operationOf<simd<2>>(packDetail(*form));
   }
-  return std::nullopt;
+  const Family* family = familyOf(instruction.opcode());
+  if (family == nullptr) return std::nullopt;
+  return scalarOperation(instruction, primaryOf(instruction, *family));
 }
 
 }  // namespace ocelot::semantics

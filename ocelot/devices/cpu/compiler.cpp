@@ -70,6 +70,7 @@ VectorFeatures featuresOf(const llvm::TargetMachine& machine) {
   return {.names = machine.getTargetFeatureString(),
           .wideRegisters = processor.checkFeatures("+avx"),
           .gather = processor.checkFeatures("+avx2"),
+          .permutes = processor.checkFeatures("+avx2"),
           .maskedMoves = processor.checkFeatures("+avx2"),
           .halfConversion = processor.checkFeatures("+f16c"),
           .maskRegisters = processor.checkFeatures("+avx512bw")};

@@ -38,24 +38,48 @@ Value* fieldMask(Builder& b, Value* like, Value* length) {
   return b.CreateNot(shift(b, llvm::Instruction::Shl, ones, length));
 }
 
-Value* extractField(Step& step) {
+/// Only the 32-bit forms of `bfe` and `bfi` reduce a position or length to 8 bits.
+Value* fieldOperand(Step& step, size_t index) {
+  Value* value = countOf(step, index);
+  return ir::bitsOf(step.type()) == 32 ? step.b.CreateAnd(value, 0xff) : value;
+}
+
+/// A count of bits under `.wrap`; `shift` does what `.clamp` asks.
+Value* limitedCount(Step& step, size_t index) {
+  Value* count = countOf(step, index);
+  return step.has("wrap") ? step.b.CreateAnd(count, 31) : count;
+}
+
+/// The lowest `length` bits, extended as the step's type asks.
+Value* extendField(Step& step, Value* field, Value* length) {
   Builder& b = step.b;
-  Value* value = step.source(1);
-  Value* position = b.CreateAnd(step.source(2), 0xff);
-  Value* length = b.CreateAnd(step.source(3), 0xff);
-  Value* mask = fieldMask(b, value, length);
-  if (!ir::isSigned(step.type())) {
-    return b.CreateAnd(shift(b, llvm::Instruction::LShr, value, position), mask);
-  }
-  Value* field = shift(b, llvm::Instruction::AShr, value, position);
+  Value* mask = fieldMask(b, field, length);
+  if (!ir::isSigned(step.type())) return b.CreateAnd(field, mask);
   Value* top = b.CreateXor(mask, b.CreateLShr(mask, 1));
   return b.CreateSub(b.CreateXor(b.CreateAnd(field, mask), top), top);
 }
 
+Value* shiftRight(Step& step, Value* count) {
+  const auto operation =
+      ir::isSigned(step.type()) ? llvm::Instruction::AShr : llvm::Instruction::LShr;
+  return shift(step.b, operation, step.source(1), count);
+}
+
+Value* findHighest(Step& step) {
+  Builder& b = step.b;
+  const unsigned bits = ir::bitsOf(step.type());
+  Value* value = step.source(1);
+  if (ir::isSigned(step.type())) value = b.CreateXor(value, b.CreateAShr(value, bits - 1));
+  Value* zeros =
+      b.convert(b.CreateBinaryIntrinsic(intrinsic::ctlz, value, b.getFalse()), b.getInt32Ty());
+  if (!step.has("shiftamt")) return b.CreateSub(b.constantLike(zeros, bits - 1), zeros);
+  return b.CreateSelect(b.CreateIsNull(value), b.constantLike(zeros, ~0U), zeros);
+}
+
 Value* insertField(Step& step) {
   Builder& b = step.b;
-  Value* position = b.CreateAnd(step.source(3), 0xff);
-  Value* length = b.CreateAnd(step.source(4), 0xff);
+  Value* position = fieldOperand(step, 3);
+  Value* length = fieldOperand(step, 4);
   Value* field = shift(b, llvm::Instruction::Shl, step.source(1), position);
   Value* mask = shift(b, llvm::Instruction::Shl, fieldMask(b, field, length), position);
   return b.CreateOr(b.CreateAnd(field, mask), b.CreateAnd(step.source(2), b.CreateNot(mask)));
@@ -74,15 +98,20 @@ Value* funnelShift(Step& step) {
                         left ? low : high);
 }
 
-/// The general form of `prmt`, with a selector that is known.
-Value* permuteBytes(Step& step, uint64_t selector) {
+/// The general form of `prmt`. With a selector that is known, most of this folds away.
+Value* permuteBytes(Step& step) {
   Builder& b = step.b;
-  Value* result = nullptr;
-  for (unsigned i = 0; i < 4; ++i, selector >>= 4) {
-    Value* top = b.CreateShl(step.source((selector & 4) != 0 ? 2 : 1), 24 - 8 * (selector & 3));
-    if ((selector & 8) != 0) top = b.CreateAShr(top, 7);
-    Value* byte = b.CreateShl(b.CreateLShr(top, 24), 8 * i);
-    result = result ? b.CreateOr(result, byte) : byte;
+  Value* selector = step.source(3);
+  Value* result = b.constantLike(selector, 0);
+  for (uint64_t i = 0; i < 4; ++i) {
+    Value* nibble = b.CreateLShr(selector, 4 * i);
+    const auto either = [&](unsigned bit, Value* whenSet, Value* whenClear) {
+      return b.CreateSelect(b.CreateIsNotNull(b.CreateAnd(nibble, bit)), whenSet, whenClear);
+    };
+    Value* above = b.CreateShl(b.CreateAnd(b.CreateNot(nibble), 3), 3);
+    Value* top = b.CreateShl(either(4, step.source(2), step.source(1)), above);
+    Value* byte = b.CreateLShr(either(8, b.CreateAShr(top, 7), top), 24);
+    result = b.CreateOr(b.CreateShl(byte, 8 * i), result);
   }
   return result;
 }
@@ -98,14 +127,12 @@ Value* lookUpLogic(Builder& b, llvm::ArrayRef<Value*> sources, uint64_t table, V
 
 Value* compute(Step& step) {
   Builder& b = step.b;
-  const bool is32 = ir::bitsOf(step.type()) == 32;
   const auto asWord = [&](Value* count) { return b.convert(count, b.getInt32Ty()); };
   switch (step.opcode()) {
     case Opcode::Shl:
       return shift(b, llvm::Instruction::Shl, step.source(1), countOf(step, 2));
     case Opcode::Shr:
-      return shift(b, ir::isSigned(step.type()) ? llvm::Instruction::AShr : llvm::Instruction::LShr,
-                   step.source(1), countOf(step, 2));
+      return shiftRight(step, countOf(step, 2));
     case Opcode::Shf:
       return funnelShift(step);
     case Opcode::Cnot:
@@ -116,14 +143,20 @@ Value* compute(Step& step) {
       return asWord(b.CreateBinaryIntrinsic(intrinsic::ctlz, step.source(1), b.getFalse()));
     case Opcode::Brev:
       return b.CreateUnaryIntrinsic(intrinsic::bitreverse, step.source(1));
+    case Opcode::Bfind:
+      return findHighest(step);
     case Opcode::Bfe:
-      return is32 ? extractField(step) : nullptr;
+      return extendField(step, shiftRight(step, fieldOperand(step, 2)), fieldOperand(step, 3));
     case Opcode::Bfi:
-      return is32 ? insertField(step) : nullptr;
+      return insertField(step);
+    case Opcode::Szext:
+      return extendField(step, step.source(1), limitedCount(step, 2));
+    case Opcode::Bmsk:
+      return shift(b, llvm::Instruction::Shl, fieldMask(b, step.source(1), limitedCount(step, 2)),
+                   limitedCount(step, 1));
     case Opcode::Prmt: {
-      const auto selector = step.lanes(3).shape.constant;
       const bool hasMode = step.instruction.mnemonic->words.size() > 1;
-      return selector && !hasMode ? permuteBytes(step, *selector) : nullptr;
+      return hasMode ? nullptr : permuteBytes(step);
     }
     case Opcode::Lop3: {
       if (step.operandCount() != 5 || !step.operand(4).isImmediate()) return nullptr;

@@ -1,6 +1,7 @@
-// setp and set.
+// setp, set and slct.
 
 #include "ocelot/devices/cpu/codegen/families.h"
+#include "ocelot/devices/cpu/codegen/half.h"
 
 namespace ocelot::cpu {
 namespace {
@@ -39,7 +40,7 @@ constexpr std::array<Comparison, 18> kComparisons = {{
 }};
 
 Predicate predicateOf(const Step& step, ir::Type type) {
-  const bool isReal = type == ir::Type::F32 || type == ir::Type::F64;
+  const bool isReal = ir::isFloat(type);
   if (!isReal && !isScalarInteger(type)) return kNone;
   for (const Comparison& comparison : kComparisons) {
     if (!step.has(comparison.word)) continue;
@@ -85,32 +86,75 @@ Value* combine(Step& step, Value* outcome) {
                         : step.b.CreateXor(outcome, predicate);
 }
 
+/// One outcome, or for pairs the lower element's and then the upper's.
+Values compare(Step& step, Predicate predicate, ir::Type type, size_t first) {
+  Builder& b = step.b;
+  const bool flushes = step.has("ftz");
+  const auto format = HalfFormat::of(b, type);
+  if (!format) {
+    const auto compared = [&](size_t index) {
+      return flushes ? flushSubnormals(b, step.source(index)) : step.source(index);
+    };
+    return {b.CreateCmp(predicate, compared(first), compared(first + 1))};
+  }
+  Values outcomes;
+  for (unsigned shift = 0; shift < ir::bitsOf(type); shift += 16) {
+    const auto compared = [&](size_t index) {
+      return format->flushed(b.convert(b.CreateLShr(step.source(index), shift), b.getInt16Ty()),
+                             flushes);
+    };
+    outcomes.push_back(format->compare(predicate, compared(first), compared(first + 1)));
+  }
+  return outcomes;
+}
+
+/// The result of `set`: 1.0 or all ones for true, in each element.
+Value* truthValues(Step& step, const Values& outcomes) {
+  Builder& b = step.b;
+  const unsigned bits = ir::bitsOf(step.type());
+  const unsigned elementBits = bits / outcomes.size();
+  uint64_t truth = (uint64_t{1} << elementBits) - 1;
+  if (step.type() == ir::Type::F32) truth = semantics::Format<float>::kOne;
+  if (const auto format = HalfFormat::of(b, step.type())) truth = format->one();
+  Value* zero = llvm::Constant::getNullValue(b.typeLike(outcomes.front(), b.getIntNTy(bits)));
+  Value* result = zero;
+  for (Value* outcome : outcomes) {
+    result = b.CreateOr(b.CreateSelect(combine(step, outcome), b.constantLike(zero, truth), zero),
+                        result);
+    truth <<= elementBits;
+  }
+  return result;
+}
+
+Value* selectBySign(Step& step) {
+  Builder& b = step.b;
+  Value* tested = step.has("ftz") ? flushSubnormals(b, step.source(3)) : step.source(3);
+  Value* takesFirst = step.type(1) == ir::Type::F32 ? b.CreateFCmpOGE(tested, numberLike(tested, 0))
+                                                    : b.CreateIsNotNeg(tested);
+  return b.CreateSelect(takesFirst, step.source(1), step.source(2));
+}
+
 }  // namespace
 
 bool translateCompare(Step& step) {
+  if (step.opcode() == ir::Opcode::Slct) {
+    step.define(selectBySign(step));
+    return true;
+  }
   const bool setsPredicate = step.opcode() == ir::Opcode::Setp;
   if (!setsPredicate && step.opcode() != ir::Opcode::Set) return false;
   const ir::Type type = step.type(setsPredicate ? 0 : 1);
   const Predicate predicate = predicateOf(step, type);
-  const bool setsWord = step.type() == ir::Type::U32 || step.type() == ir::Type::S32;
-  if (predicate == kNone || !(setsPredicate || setsWord || step.type() == ir::Type::F32))
-    return false;
+  if (predicate == kNone) return false;
 
   Builder& b = step.b;
   const size_t results = step.instruction.at(0).size();
-  const auto compared = [&](size_t index) {
-    Value* value = step.source(results + index);
-    return type == ir::Type::F32 && step.has("ftz") ? flushSubnormals(b, value) : value;
-  };
-  Value* outcome = b.CreateCmp(predicate, compared(0), compared(1));
-
+  const Values outcomes = compare(step, predicate, type, results);
   if (!setsPredicate) {
-    llvm::Type* word = b.typeLike(outcome, b.getInt32Ty());
-    Value* whenTrue =
-        llvm::ConstantInt::get(word, setsWord ? 0xffffffff : std::bit_cast<uint32_t>(1.0F));
-    step.define(b.CreateSelect(combine(step, outcome), whenTrue, b.constantLike(whenTrue, 0)));
+    step.define(truthValues(step, outcomes));
     return true;
   }
+  Value* outcome = outcomes.front();
   if (step.operandCount() == 3 && !step.shape.isAffine()) {
     if (Value* mask = maskByCounting(b, predicate, step.lanes(1), step.lanes(2))) {
       step.define(Lanes{step.shape, outcome, mask});
@@ -118,7 +162,8 @@ bool translateCompare(Step& step) {
     }
   }
   step.define(combine(step, outcome));
-  if (results == 2) step.define(combine(step, b.CreateNot(outcome)));
+  if (results == 2)
+    step.define(combine(step, outcomes.size() == 2 ? outcomes.back() : b.CreateNot(outcome)));
   return true;
 }
 

@@ -1,8 +1,9 @@
-// cvt between integers, floats and doubles, and between floats and halves.
+// cvt, but for the 8-bit floating-point formats and a few rare roundings.
 
 #include <cmath>
 
 #include "ocelot/devices/cpu/codegen/families.h"
+#include "ocelot/devices/cpu/codegen/half.h"
 
 namespace ocelot::cpu {
 namespace {
@@ -12,110 +13,174 @@ namespace intrinsic = llvm::Intrinsic;
 
 bool isReal(Type type) { return type == Type::F32 || type == Type::F64; }
 
-bool isDirected(const Step& step) { return step.has("rz") || step.has("rm") || step.has("rp"); }
+/// Each method returns null for a form that it leaves to the host.
+class Conversion {
+ public:
+  explicit Conversion(Step& step)
+      : step_(step),
+        b_(step.b),
+        to_(step.type()),
+        from_(step.type(1)),
+        toHalf_(HalfFormat::of(b_, to_)),
+        fromHalf_(HalfFormat::of(b_, from_)),
+        modifiers_(semantics::floatModifiersOf(step.instruction)) {}
 
-/// Applies `.rni` and its like, if there is one.
-Value* roundToInteger(Step& step, Value* value) {
-  constexpr std::array<std::pair<std::string_view, intrinsic::ID>, 4> kModes = {{
-      {"rni", intrinsic::roundeven},
-      {"rzi", intrinsic::trunc},
-      {"rmi", intrinsic::floor},
-      {"rpi", intrinsic::ceil},
-  }};
-  for (const auto& [word, function] : kModes) {
-    if (step.has(word)) return step.b.CreateUnaryIntrinsic(function, value);
+  Value* emit() {
+    if (step_.has("pack")) return packIntegers();
+    if ((toHalf_ && !toHalf_->converts()) || (fromHalf_ && !fromHalf_->converts())) return nullptr;
+    if (isScalarInteger(from_)) return isScalarInteger(to_) ? betweenIntegers() : fromInteger();
+    if (!isReal(from_) && !(fromHalf_ && ir::bitsOf(from_) == 16)) return nullptr;
+    if (isScalarInteger(to_)) return toInteger();
+    if (modifiers_.integral) return toIntegral();
+    if (toHalf_) return toHalves();
+    if (to_ == Type::TF32) return step_.has("rna") ? toTf32Away() : nullptr;
+    return isReal(to_) ? toReal() : nullptr;
   }
-  return value;
-}
 
-Value* realSource(Step& step) {
-  Value* value = step.source(1);
-  return step.type(1) == Type::F32 && step.has("ftz") ? flushSubnormals(step.b, value) : value;
-}
+ private:
+  bool isDirected() const { return modifiers_.rounding != Rounding::Nearest; }
+  Value* saturated(Value* value) { return modifiers_.saturate ? clampToUnit(b_, value) : value; }
 
-/// Saturates. LLVM's saturating conversion would go lane by lane.
-Value* realToInteger(Step& step) {
-  Builder& b = step.b;
-  const unsigned bits = ir::bitsOf(step.type());
-  const bool isSigned = ir::isSigned(step.type());
-  Value* real = step.has("rzi") ? realSource(step) : roundToInteger(step, realSource(step));
-  llvm::Type* type = b.typeLike(real, b.getIntNTy(bits));
-  const auto number = [&](double value) { return llvm::ConstantFP::get(real->getType(), value); };
-  const auto integer = [&](uint64_t value) { return llvm::ConstantInt::get(type, value); };
-
-  const uint64_t top = uint64_t{1} << (bits - 1);
-  const double limit = std::ldexp(1, static_cast<int>(isSigned ? bits - 1 : bits));
-  Value* result =
-      b.CreateFreeze(isSigned ? b.CreateFPToSI(real, type) : b.CreateFPToUI(real, type));
-  result = b.CreateSelect(b.CreateFCmpOGE(real, number(limit)), integer(isSigned ? top - 1 : ~0ULL),
-                          result);
-  result = b.CreateSelect(b.CreateFCmpOLE(real, number(isSigned ? -limit : 0)),
-                          integer(isSigned ? top : 0), result);
-  const bool nanIsZero = step.type(1) == Type::F32 && bits < 64;
-  return b.CreateSelect(b.CreateFCmpUNO(real, real), integer(nanIsZero ? 0 : top), result);
-}
-
-Value* integerToReal(Step& step) {
-  Builder& b = step.b;
-  const bool isExact = ir::bitsOf(step.type(1)) <= (step.type() == Type::F64 ? 32 : 16);
-  if (step.has("sat") || (isDirected(step) && !isExact)) return nullptr;
-  Value* value = step.source(1);
-  llvm::Type* type = b.typeLike(value, b.typeOf(step.type()));
-  return ir::isSigned(step.type(1)) ? b.CreateSIToFP(value, type) : b.CreateUIToFP(value, type);
-}
-
-Value* realToReal(Step& step) {
-  Builder& b = step.b;
-  if (step.type() != step.type(1)) {
-    if (isDirected(step) || step.has("ftz") || step.has("sat")) return nullptr;
-    Value* value = step.source(1);
-    return b.CreateFPCast(value, b.typeLike(value, b.typeOf(step.type())));
+  /// As f32 or f64. A GPU does not flush what it converts to f16.
+  Value* realSource(size_t index = 1) {
+    Value* value = fromHalf_ ? fromHalf_->widen(step_.source(index)) : step_.source(index);
+    const bool flushes =
+        modifiers_.flush && (from_ == Type::F32 || from_ == Type::BF16) && to_ != Type::F16;
+    return flushes ? flushSubnormals(b_, value) : value;
   }
-  Value* source = realSource(step);
-  Value* value = roundToInteger(step, source);
-  if (step.has("sat")) return clampToUnit(b, value);
-  if (value == source) return nullptr;
-  return step.type() == Type::F32 ? b.canonicalNan(value) : value;
-}
 
-Value* convertHalf(Step& step) {
-  Builder& b = step.b;
-  const size_t modifiers = step.instruction.mnemonic->words.size() - 2;
-  if (!b.features.halfConversion || modifiers != (step.has("rn") ? 1 : 0)) return nullptr;
-  Value* value = step.source(1);
-  if (step.type() == Type::F32) {
-    Value* half = b.convert(value, b.getHalfTy());
-    return b.canonicalNan(b.CreateFPExt(half, b.typeLike(value, b.getFloatTy())));
+  Value* integralSource() {
+    // In the order of `Rounding`.
+    constexpr std::array kFunctions = {intrinsic::roundeven, intrinsic::trunc, intrinsic::floor,
+                                       intrinsic::ceil};
+    return b_.CreateUnaryIntrinsic(kFunctions.at(static_cast<size_t>(modifiers_.rounding)),
+                                   realSource());
   }
-  Value* bits = b.asBits(b.CreateFPTrunc(value, b.typeLike(value, b.getHalfTy())));
-  return b.CreateSelect(b.CreateFCmpUNO(value, value), b.constantLike(bits, 0x7fff), bits);
-}
 
-Value* convert(Step& step) {
-  const Type to = step.type();
-  const Type from = step.type(1);
-  if (isScalarInteger(to) && isScalarInteger(from)) {
-    if (step.has("sat")) return nullptr;
-    return step.b.convert(step.source(1), step.b.typeOf(to), ir::isSigned(from));
+  Value* betweenIntegers() {
+    Value* value = step_.source(1);
+    if (modifiers_.saturate)
+      value = clampToWidth(b_, value, ir::isSigned(from_), ir::bitsOf(to_), ir::isSigned(to_));
+    return b_.convert(value, b_.typeOf(to_), ir::isSigned(from_));
   }
-  if (isScalarInteger(to) && isReal(from)) return realToInteger(step);
-  if (isReal(to) && isScalarInteger(from)) return integerToReal(step);
-  if (isReal(to) && isReal(from)) return realToReal(step);
-  if ((to == Type::F16 && from == Type::F32) || (to == Type::F32 && from == Type::F16)) {
-    return convertHalf(step);
+
+  Value* packIntegers() {
+    const unsigned bits = ir::bitsOf(to_);
+    const auto field = [&](size_t index) {
+      return b_.CreateAnd(clampToWidth(b_, step_.source(index), true, bits, ir::isSigned(to_)),
+                          (1U << bits) - 1);
+    };
+    Value* both = b_.CreateOr(b_.CreateShl(field(1), bits), field(2));
+    return bits == 16 ? both : b_.CreateOr(b_.CreateShl(step_.source(3), uint64_t{2} * bits), both);
   }
-  return nullptr;
-}
+
+  Value* fromInteger() {
+    const auto as = [&](llvm::Type* element) {
+      Value* value = step_.source(1);
+      llvm::Type* type = b_.typeLike(value, element);
+      return ir::isSigned(from_) ? b_.CreateSIToFP(value, type) : b_.CreateUIToFP(value, type);
+    };
+    const unsigned bits = ir::bitsOf(from_);
+    if (toHalf_) {
+      // An integer that f32 has to round is beyond the range of f16.
+      return toHalf_->isBrain() && bits > 16 ? nullptr
+                                             : toHalf_->narrow(as(b_.getFloatTy()), modifiers_);
+    }
+    if (isDirected() && bits == 64) return nullptr;
+    if (isDirected() && bits == 32 && to_ == Type::F32)
+      return saturated(toSingle(as(b_.getDoubleTy())));
+    return saturated(as(b_.typeOf(to_)));
+  }
+
+  /// Saturates. LLVM's saturating conversion would go lane by lane.
+  Value* toInteger() {
+    const unsigned bits = ir::bitsOf(to_);
+    const bool isSigned = ir::isSigned(to_);
+    Value* real = modifiers_.rounding == Rounding::Zero ? realSource() : integralSource();
+    llvm::Type* type = b_.typeLike(real, b_.getIntNTy(bits));
+    const auto integer = [&](uint64_t value) { return llvm::ConstantInt::get(type, value); };
+
+    const uint64_t top = uint64_t{1} << (bits - 1);
+    const double limit = std::ldexp(1, static_cast<int>(isSigned ? bits - 1 : bits));
+    Value* result =
+        b_.CreateFreeze(isSigned ? b_.CreateFPToSI(real, type) : b_.CreateFPToUI(real, type));
+    result = b_.CreateSelect(b_.CreateFCmpOGE(real, numberLike(real, limit)),
+                             integer(isSigned ? top - 1 : ~0ULL), result);
+    result = b_.CreateSelect(b_.CreateFCmpOLE(real, numberLike(real, isSigned ? -limit : 0)),
+                             integer(isSigned ? top : 0), result);
+    const bool nanIsZero = from_ != Type::F64 && bits < 64;
+    return b_.CreateSelect(b_.CreateFCmpUNO(real, real), integer(nanIsZero ? 0 : top), result);
+  }
+
+  Value* toIntegral() {
+    Value* value = saturated(integralSource());
+    if (toHalf_) return toHalf_->narrow(value, {});
+    return to_ == Type::F32 && !modifiers_.saturate ? b_.canonicalNan(value) : value;
+  }
+
+  /// Of a pair, the first source becomes the upper element.
+  Value* toHalves() {
+    if (from_ == Type::F64) return nullptr;
+    FloatModifiers modifiers = modifiers_;
+    modifiers.flush = false;
+    Value* first = toHalf_->narrow(realSource(1), modifiers);
+    if (ir::bitsOf(to_) == 16) return first;
+    Value* second = toHalf_->narrow(realSource(2), modifiers);
+    return b_.CreateOr(b_.CreateShl(b_.convert(first, b_.getInt32Ty()), 16),
+                       b_.convert(second, b_.getInt32Ty()));
+  }
+
+  Value* toTf32Away() {
+    constexpr uint32_t kUnit = ~semantics::kTf32Mask + 1;
+    constexpr uint32_t kInfinity = semantics::Format<float>::kGreatest;
+    Value* bits = b_.asBits(step_.source(1));
+    const auto ifFinite = [&](Value* tested, uint32_t number, uint32_t otherwise) {
+      return b_.CreateSelect(
+          b_.CreateICmpNE(b_.CreateAnd(tested, kInfinity), b_.constantLike(bits, kInfinity)),
+          b_.constantLike(bits, number), b_.constantLike(bits, otherwise));
+    };
+    Value* rounded =
+        b_.CreateAnd(b_.CreateAdd(bits, ifFinite(bits, kUnit / 2, 0)), semantics::kTf32Mask);
+    return modifiers_.finite ? b_.CreateSub(rounded, ifFinite(rounded, 0, kUnit)) : rounded;
+  }
+
+  Value* toSingle(Value* wide) {
+    Value* nearest = castReal(b_, wide, b_.getFloatTy());
+    if (!isDirected()) return nearest;
+    return redirect(b_, modifiers_.rounding, nearest,
+                    b_.CreateFSub(wide, castReal(b_, nearest, b_.getDoubleTy())));
+  }
+
+  Value* toReal() {
+    Value* value = realSource();
+    if (from_ == Type::F64 && to_ == Type::F32) {
+      if (modifiers_.flush && isDirected()) return nullptr;
+      return saturated(
+          toSingle(modifiers_.flush ? flushBeforeRounding(b_, value, 0x1p-126, 24) : value));
+    }
+    const bool losesPayload = modifiers_.flush || (from_ == Type::F16 && to_ == Type::F32);
+    if (losesPayload && !modifiers_.saturate) value = b_.canonicalNan(value);
+    return saturated(castReal(b_, value, b_.typeOf(to_)));
+  }
+
+  Step& step_;
+  Builder& b_;
+  Type to_;
+  Type from_;
+  std::optional<HalfFormat> toHalf_;
+  std::optional<HalfFormat> fromHalf_;
+  FloatModifiers modifiers_;
+};
 
 }  // namespace
 
 bool translateConvert(Step& step) {
-  if (step.opcode() != ir::Opcode::Cvt || step.operandCount() != 2) return false;
+  if (step.opcode() != ir::Opcode::Cvt) return false;
   const ir::Operand& source = step.operand(1);
   if (source.kind == ir::Operand::Kind::Special && !hasInlineCode(step.e, source.special())) {
     return false;
   }
-  Value* result = convert(step);
+  Value* result = Conversion(step).emit();
   if (result) step.define(result);
   return result != nullptr;
 }

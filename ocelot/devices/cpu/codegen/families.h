@@ -14,6 +14,8 @@ bool translateMove(Step& step);
 bool translateInteger(Step& step);
 bool translateBits(Step& step);
 bool translateFloat(Step& step);
+bool translateHalf(Step& step);
+bool translatePacked(Step& step);
 bool translateCompare(Step& step);
 bool translateConvert(Step& step);
 bool translateMemory(Step& step);
@@ -25,6 +27,14 @@ void translateIndexed(Step& step);
 /// A special register that `translateMove` has accepted.
 Lanes readSpecial(Emitter& e, const ir::Operand& operand);
 bool hasInlineCode(const Emitter& e, ir::Special special);
+
+/// The `.approx` form in f32 of a function with one operand.
+Value* approximateFunction(Builder& b, ir::Opcode opcode, Value* x, bool flush);
+/// Limits an integer to the range of another type, and keeps its own.
+Value* clampToWidth(Builder& b, Value* value, bool isSigned, unsigned bits, bool toSigned);
+/// The same bits as a vector of narrower integers; and such a vector as the step's 32-bit result.
+Value* splitLanes(Builder& b, Value* value, unsigned bits);
+Value* joinLanes(Step& step, Value* elements);
 
 /// Zero in place of subnormals, as `.ftz` asks.
 Value* flushSubnormals(Builder& b, Value* value);

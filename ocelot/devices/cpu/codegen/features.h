@@ -10,6 +10,7 @@ struct VectorFeatures {
   std::string_view names;
   bool wideRegisters = false;
   bool gather = false;
+  bool permutes = false;
   bool maskedMoves = false;
   bool halfConversion = false;
   bool maskRegisters = false;

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "ocelot/devices/cpu/codegen/families.h"
+#include "ocelot/devices/cpu/codegen/rounding.h"
 #include "ocelot/semantics/approximations.h"
 
 namespace ocelot::cpu {
@@ -15,18 +16,6 @@ constexpr float kSmallestNormal = std::numeric_limits<float>::min();
 
 /// Marks the result of `.ftz` arithmetic, which the next such instruction need not flush again.
 constexpr const char* kFlushedMark = "ocelot.flushed";
-
-Value* numberLike(Value* like, double value) {
-  return llvm::ConstantFP::get(like->getType(), value);
-}
-
-Value* magnitude(Builder& b, Value* value) {
-  return b.CreateUnaryIntrinsic(intrinsic::fabs, value);
-}
-
-Value* fusedMultiplyAdd(Builder& b, Value* x, Value* y, Value* z) {
-  return b.CreateIntrinsic(intrinsic::fma, {x->getType()}, {x, y, z});
-}
 
 /// What `semantics::Approximations` needs, as LLVM instructions.
 struct EmittedMath {
@@ -67,31 +56,45 @@ struct EmittedMath {
   Value* like;
 };
 
-Value* approximate(Step& step) {
+Value* approximateSingle(Step& step) {
   Value* x = step.source(1);
+  if (step.opcode() != Opcode::Div)
+    return approximateFunction(step.b, step.opcode(), x, step.has("ftz"));
   EmittedMath math{step.b, x};
   const semantics::Approximations<EmittedMath> functions(math, step.has("ftz"));
-  switch (step.opcode()) {
-    case Opcode::Div:
-      return step.has("full") ? functions.divFull(x, step.source(2))
-                              : functions.div(x, step.source(2));
-    case Opcode::Rcp:
-      return functions.rcp(x);
-    case Opcode::Sqrt:
-      return functions.sqrt(x);
-    case Opcode::Rsqrt:
-      return functions.rsqrt(x);
-    case Opcode::Ex2:
-      return functions.ex2(x);
-    case Opcode::Lg2:
-      return functions.lg2(x);
-    case Opcode::Sin:
-      return functions.sin(x);
-    case Opcode::Cos:
-      return functions.cos(x);
-    default:
-      return functions.tanh(x);
-  }
+  return step.has("full") ? functions.divFull(x, step.source(2)) : functions.div(x, step.source(2));
+}
+
+/// `rcp` and `rsqrt`. With `.ftz` they read and write the upper word alone.
+Value* approximateDouble(Step& step) {
+  using Format = semantics::Format<double>;
+  Builder& b = step.b;
+  const auto upperWord = [&](Value* value) {
+    Value* bits = b.asBits(value);
+    Value* isTiny =
+        b.CreateFCmpOLT(magnitude(b, value), numberLike(value, std::numeric_limits<double>::min()));
+    Value* kept = b.CreateSelect(isTiny, b.constantLike(bits, Format::kSign),
+                                 b.constantLike(bits, ~0ULL << 32));
+    return b.CreateBitCast(b.CreateAnd(bits, kept), value->getType());
+  };
+  const bool flushes = step.has("ftz");
+  Value* x = flushes ? upperWord(step.source(1)) : step.source(1);
+  if (step.opcode() == Opcode::Rsqrt) x = b.CreateUnaryIntrinsic(intrinsic::sqrt, x);
+  Value* result = b.CreateFDiv(numberLike(x, 1), x);
+  if (!flushes) return result;
+  Value* nan = b.convert(b.constantLike(b.asBits(x), Format::kMagnitude), b.getDoubleTy());
+  return upperWord(b.CreateSelect(b.CreateFCmpUNO(result, result), nan, result));
+}
+
+Value* testKind(Step& step) {
+  llvm::FPClassTest kinds = llvm::fcNone;
+  const bool number = step.has("number");
+  const bool finite = number || step.has("finite");
+  if (finite || step.has("normal")) kinds |= llvm::fcNormal | llvm::fcZero;
+  if (finite || step.has("subnormal")) kinds |= llvm::fcSubnormal;
+  if (number || step.has("infinite")) kinds |= llvm::fcInf;
+  if (step.has("notanumber")) kinds |= llvm::fcNan;
+  return step.b.createIsFPClass(step.source(1), kinds);
 }
 
 /// A NaN loses to a number, and -0 is below +0.
@@ -105,20 +108,23 @@ Value* extremum(Builder& b, bool isMinimum, Value* x, Value* y) {
   return b.CreateSelect(b.CreateFCmpUNO(y, y), x, picked);
 }
 
-/// `expf` rounds a multiply-add down, to a result near its addend. There the error of the nearest
-/// result can be computed, and its sign says whether to step down.
-void translateRoundingDown(Step& step, const Values& in) {
-  Builder& b = step.b;
+/// `expf` rounds a multiply-add down, to a result near its constant addend. There the error of the
+/// nearest result is cheap to compute, and its sign says whether to step down.
+Rounded roundedDownNearAddend(Builder& b, const Values& in) {
   Value* addend = in[2];
   Value* nearest = fusedMultiplyAdd(b, in[0], in[1], addend);
   Value* error = b.asBits(fusedMultiplyAdd(b, in[0], in[1], b.CreateFSub(addend, nearest)));
   Value* stepped = b.CreateAdd(b.asBits(nearest), b.CreateAShr(error, 31));
-  Value* near = b.CreateAnd(
-      b.CreateAnd(b.CreateFCmpOGT(addend, numberLike(addend, 1)),
-                  b.CreateFCmpOGT(nearest, b.CreateFMul(addend, numberLike(addend, 0.5)))),
-      b.CreateFCmpOLT(nearest, b.CreateFAdd(addend, addend)));
-  step.defineIf(b.CreateNot(b.any(b.CreateNot(near), step.e.mask())),
-                [&] { return Values{stepped}; });
+  Value* isFar = b.CreateOr(b.CreateFCmpULE(nearest, b.CreateFMul(addend, numberLike(addend, 0.5))),
+                            b.CreateFCmpUGE(nearest, b.CreateFAdd(addend, addend)));
+  return {b.CreateBitCast(stepped, nearest->getType()), isFar};
+}
+
+/// Whether the addend is one whose last place is a whole number.
+bool addsLargeConstant(Step& step) {
+  const auto bits = step.operandCount() == 4 ? step.lanes(3).shape.constant : std::nullopt;
+  return bits && step.type() == ir::Type::F32 &&
+         std::bit_cast<float>(static_cast<uint32_t>(*bits)) >= 0x1p23F;
 }
 
 Value* roundedToNearest(Step& step, const Values& in) {
@@ -151,8 +157,12 @@ Value* roundedToNearest(Step& step, const Values& in) {
     case Opcode::Neg:
       return signed64(b.CreateFNeg(in[0]));
     default:
-      return extremum(b, step.opcode() == Opcode::Min, in[0], in[1]);
+      break;
   }
+  Value* picked = extremum(b, step.opcode() == Opcode::Min, in[0], in[1]);
+  if (!step.has("NaN")) return picked;
+  return b.CreateSelect(b.CreateFCmpUNO(in[0], in[1]), llvm::ConstantFP::getNaN(picked->getType()),
+                        picked);
 }
 
 /// The rare results that the CPU's arithmetic does not settle, or null if there are none.
@@ -177,7 +187,63 @@ bool isArithmetic(Opcode opcode) {
   return llvm::is_contained(kOpcodes, opcode);
 }
 
+Rounded rounded(Step& step, Rounding rounding, const Values& in) {
+  if (rounding == Rounding::Nearest) return {roundedToNearest(step, in)};
+  if (rounding == Rounding::Down && addsLargeConstant(step))
+    return roundedDownNearAddend(step.b, in);
+  return directedArithmetic(step.b, step.opcode(), rounding, in);
+}
+
+bool translateArithmetic(Step& step) {
+  Builder& b = step.b;
+  const FloatModifiers modifiers = semantics::floatModifiersOf(step.instruction);
+  const bool multipliesAndAdds = step.opcode() == Opcode::Fma || step.opcode() == Opcode::Mad;
+  if (modifiers.xorSign || (step.operandCount() > 3 && !multipliesAndAdds)) return false;
+
+  const bool flushes = modifiers.flush && step.type() == ir::Type::F32;
+  Values in;
+  for (size_t i = 1; i < step.operandCount(); ++i) {
+    in.push_back(flushes ? flushSubnormals(b, step.source(i)) : step.source(i));
+  }
+  const Rounded exact = rounded(step, modifiers.rounding, in);
+  if (!exact.result) return false;
+  Value* isUsual = b.getTrue();
+  for (Value* rare : {exact.isDoubtful, needsHost(step, in, exact.result)}) {
+    if (rare) isUsual = b.CreateAnd(b.CreateNot(b.any(rare, step.e.mask())), isUsual);
+  }
+  Value* result = flushes ? flushSubnormals(b, exact.result) : exact.result;
+  if (modifiers.saturate) result = clampToUnit(b, result);
+  step.defineIf(isUsual, [&] { return Values{result}; });
+  if (auto* maker = llvm::dyn_cast<llvm::Instruction>(step.result(0).value); maker && flushes) {
+    maker->setMetadata(kFlushedMark, llvm::MDNode::get(b.getContext(), {}));
+  }
+  return true;
+}
+
 }  // namespace
+
+Value* approximateFunction(Builder& b, Opcode opcode, Value* x, bool flush) {
+  EmittedMath math{b, x};
+  const semantics::Approximations<EmittedMath> functions(math, flush);
+  switch (opcode) {
+    case Opcode::Rcp:
+      return functions.rcp(x);
+    case Opcode::Sqrt:
+      return functions.sqrt(x);
+    case Opcode::Rsqrt:
+      return functions.rsqrt(x);
+    case Opcode::Ex2:
+      return functions.ex2(x);
+    case Opcode::Lg2:
+      return functions.lg2(x);
+    case Opcode::Sin:
+      return functions.sin(x);
+    case Opcode::Cos:
+      return functions.cos(x);
+    default:
+      return functions.tanh(x);
+  }
+}
 
 Value* flushSubnormals(Builder& b, Value* value) {
   const auto* maker = llvm::dyn_cast<llvm::Instruction>(value);
@@ -196,48 +262,17 @@ Value* clampToUnit(Builder& b, Value* value) {
 }
 
 bool translateFloat(Step& step) {
-  Builder& b = step.b;
   const Opcode opcode = step.opcode();
   const bool isSingle = step.type() == ir::Type::F32;
   if (!isSingle && step.type() != ir::Type::F64) return false;
   if (opcode == Opcode::Copysign) {
-    step.define(b.CreateBinaryIntrinsic(intrinsic::copysign, step.source(2), step.source(1)));
-    return true;
-  }
-  if (step.has("approx") || step.has("full")) {
-    if (isSingle) step.define(approximate(step));
-    return isSingle;
-  }
-
-  const bool multipliesAndAdds = opcode == Opcode::Fma || opcode == Opcode::Mad;
-  const bool roundsDown = step.has("rm") && multipliesAndAdds && isSingle && !step.has("sat");
-  if (!isArithmetic(opcode) || step.has("rz") || step.has("rp") ||
-      (step.has("rm") && !roundsDown) || step.has("NaN") || step.has("xorsign") ||
-      (step.operandCount() > 3 && !multipliesAndAdds)) {
-    return false;
-  }
-  // Before ISA 2.0 these had no rounding modifier, and other results.
-  const bool needsRounding =
-      opcode == Opcode::Div || opcode == Opcode::Rcp || opcode == Opcode::Sqrt;
-  if (needsRounding && !step.has("rn")) return false;
-
-  const bool flushes = isSingle && step.has("ftz");
-  Values in;
-  for (size_t i = 1; i < step.operandCount(); ++i) {
-    in.push_back(flushes ? flushSubnormals(b, step.source(i)) : step.source(i));
-  }
-  if (roundsDown) {
-    translateRoundingDown(step, in);
-    return true;
-  }
-  Value* result = roundedToNearest(step, in);
-  Value* rare = needsHost(step, in, result);
-  if (flushes) result = flushSubnormals(b, result);
-  if (step.has("sat")) result = clampToUnit(b, result);
-  step.defineIf(rare ? b.CreateNot(b.any(rare, step.e.mask())) : b.getTrue(),
-                [&] { return Values{result}; });
-  if (auto* maker = llvm::dyn_cast<llvm::Instruction>(step.result(0).value); maker && flushes) {
-    maker->setMetadata(kFlushedMark, llvm::MDNode::get(b.getContext(), {}));
+    step.define(step.b.CreateBinaryIntrinsic(intrinsic::copysign, step.source(2), step.source(1)));
+  } else if (opcode == Opcode::Testp) {
+    step.define(testKind(step));
+  } else if (step.has("approx") || step.has("full")) {
+    step.define(isSingle ? approximateSingle(step) : approximateDouble(step));
+  } else {
+    return isArithmetic(opcode) && translateArithmetic(step);
   }
   return true;
 }

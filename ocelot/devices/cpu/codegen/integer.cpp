@@ -13,6 +13,20 @@ Value* doubled(Builder& b, Value* value, bool isSigned) {
   return b.convert(value, b.getIntNTy(2 * value->getType()->getScalarSizeInBits()), isSigned);
 }
 
+/// The upper halves of 64-bit products, from the four 32-bit ones that vectors have. LLVM would
+/// take a vector of 128-bit products apart lane by lane.
+Value* multiplyHighInParts(Builder& b, Value* x, Value* y, bool isSigned) {
+  const auto low = [&](Value* value) { return b.CreateAnd(value, 0xffffffff); };
+  const auto high = [&](Value* value) { return b.CreateLShr(value, 32); };
+  Value* first = b.CreateAdd(b.CreateMul(high(x), low(y)), high(b.CreateMul(low(x), low(y))));
+  Value* second = b.CreateAdd(b.CreateMul(low(x), high(y)), low(first));
+  Value* product =
+      b.CreateAdd(b.CreateAdd(b.CreateMul(high(x), high(y)), high(first)), high(second));
+  if (!isSigned) return product;
+  return b.CreateSub(product, b.CreateAdd(b.CreateAnd(b.CreateAShr(x, 63), y),
+                                          b.CreateAnd(b.CreateAShr(y, 63), x)));
+}
+
 /// The product of `mul`, `mad` and `madc`.
 Value* multiply(Step& step) {
   Builder& b = step.b;
@@ -20,19 +34,39 @@ Value* multiply(Step& step) {
   Value* x = step.source(1);
   Value* y = step.source(2);
   if (!step.has("wide") && !step.has("hi")) return b.CreateMul(x, y);
+  if (ir::bitsOf(step.type()) == 64 && x->getType()->isVectorTy())
+    return multiplyHighInParts(b, x, y, isSigned);
   Value* product = b.CreateMul(doubled(b, x, isSigned), doubled(b, y, isSigned));
   if (step.has("wide")) return product;
   return b.CreateTrunc(b.CreateLShr(product, ir::bitsOf(step.type())), x->getType());
 }
 
-/// The low half of the product of `mul24` and `mad24`.
+/// The product of `mul24` and `mad24`.
 Value* multiply24(Step& step) {
   Builder& b = step.b;
   const auto low24 = [&](size_t index) {
     Value* top = b.CreateShl(step.source(index), 8);
     return ir::isSigned(step.type()) ? b.CreateAShr(top, 8) : b.CreateLShr(top, 8);
   };
-  return b.CreateMul(low24(1), low24(2));
+  if (!step.has("hi")) return b.CreateMul(low24(1), low24(2));
+  const bool isSigned = ir::isSigned(step.type());
+  Value* product = b.CreateMul(doubled(b, low24(1), isSigned), doubled(b, low24(2), isSigned));
+  return b.convert(b.CreateLShr(product, 16), b.getInt32Ty());
+}
+
+/// There is no vector division of integers, but that of doubles is exact for 32 bits. `divisor`
+/// may be a scalar, and is at least 2 in size so that the quotient is a signed integer.
+Value* divideAsDoubles(Builder& b, Value* x, Value* divisor, bool isSigned) {
+  const auto real = [&](Value* value) {
+    llvm::Type* type = b.typeLike(value, b.getDoubleTy());
+    return isSigned ? b.CreateSIToFP(value, type) : b.CreateUIToFP(value, type);
+  };
+  if (divisor->getType()->isVectorTy())
+    return b.CreateFPToSI(b.CreateFDiv(real(x), real(divisor)), x->getType());
+  // Too large by more than both roundings lose, and by too little to reach the next quotient.
+  Value* reciprocal =
+      b.CreateFDiv(llvm::ConstantFP::get(b.getDoubleTy(), 1 + 0x1p-40), real(divisor));
+  return b.CreateFPToSI(b.CreateFMul(real(x), b.splat(reciprocal)), x->getType());
 }
 
 /// Division by zero gives all ones, and the most negative number over -1 wraps.
@@ -40,30 +74,28 @@ Value* divide(Step& step) {
   Builder& b = step.b;
   const bool isSigned = ir::isSigned(step.type());
   Value* x = step.source(1);
-  Value* y = step.source(2);
-  Value* ones = llvm::Constant::getAllOnesValue(x->getType());
-  Value* byZero = b.CreateIsNull(y);
-  Value* byMinusOne =
-      isSigned ? b.CreateICmpEQ(y, ones) : llvm::Constant::getNullValue(byZero->getType());
-  Value* divisor = b.CreateSelect(b.CreateOr(byZero, byMinusOne), b.constantLike(y, 1), y);
+  Value* y = step.lanes(2).shape.isUniform() ? step.lanes(2).value : step.source(2);
+  const bool isVector = x->getType()->isVectorTy();
+  const auto likeX = [&](Value* value) { return isVector ? b.splat(value) : value; };
+  const auto dividesBy = [&](uint64_t value) {
+    return b.CreateICmpEQ(y, b.constantLike(y, value));
+  };
+  constexpr uint64_t kOnes = ~uint64_t{0};
+  Value* byUnit = isSigned ? b.CreateOr(dividesBy(1), dividesBy(kOnes)) : dividesBy(1);
+  Value* divisor = b.CreateSelect(b.CreateOr(dividesBy(0), byUnit), b.constantLike(y, 2), y);
 
   Value* quotient = nullptr;
-  if (x->getType()->isVectorTy() && !llvm::isa<llvm::Constant>(y)) {
-    // There is no vector division of integers, but that of doubles is exact for 32 bits.
-    llvm::Type* real = b.vectorOf(b.getDoubleTy());
-    quotient =
-        isSigned
-            ? b.CreateFPToSI(b.CreateFDiv(b.CreateSIToFP(x, real), b.CreateSIToFP(divisor, real)),
-                             x->getType())
-            : b.CreateFPToUI(b.CreateFDiv(b.CreateUIToFP(x, real), b.CreateUIToFP(divisor, real)),
-                             x->getType());
+  if (isVector && !llvm::isa<llvm::Constant>(y)) {
+    quotient = divideAsDoubles(b, x, divisor, isSigned);
   } else {
-    quotient = isSigned ? b.CreateSDiv(x, divisor) : b.CreateUDiv(x, divisor);
+    quotient = isSigned ? b.CreateSDiv(x, likeX(divisor)) : b.CreateUDiv(x, likeX(divisor));
   }
+  Value* byOne = isSigned ? b.CreateSelect(dividesBy(kOnes), b.CreateNeg(x), x) : x;
   Value* result = step.opcode() == Opcode::Rem
-                      ? b.CreateSub(x, b.CreateMul(quotient, divisor))
-                      : b.CreateSelect(byMinusOne, b.CreateNeg(x), quotient);
-  return b.CreateSelect(byZero, ones, result);
+                      ? b.CreateSelect(byUnit, b.constantLike(x, 0),
+                                       b.CreateSub(x, b.CreateMul(quotient, likeX(divisor))))
+                      : b.CreateSelect(byUnit, byOne, quotient);
+  return b.CreateOr(result, likeX(b.CreateSExt(dividesBy(0), y->getType())));
 }
 
 /// The forms that read or write the carry flag. As on the hardware, a subtraction adds the
@@ -95,19 +127,28 @@ Value* arithmetic(Step& step) {
     return b.CreateBinaryIntrinsic(isSigned ? whenSigned : whenUnsigned, step.source(1),
                                    step.source(2));
   };
+  // `.sat` and `.relu` are for `.s32` alone.
+  const auto add = [&](Value* x, Value* y) {
+    return step.has("sat") ? b.CreateBinaryIntrinsic(intrinsic::sadd_sat, x, y) : b.CreateAdd(x, y);
+  };
+  const auto rectified = [&](Value* x) {
+    return step.has("relu") ? b.CreateBinaryIntrinsic(intrinsic::smax, x, b.constantLike(x, 0)) : x;
+  };
   switch (step.opcode()) {
     case Opcode::Add:
-      return b.CreateAdd(step.source(1), step.source(2));
+      return add(step.source(1), step.source(2));
     case Opcode::Sub:
+      if (step.has("sat"))
+        return b.CreateBinaryIntrinsic(intrinsic::ssub_sat, step.source(1), step.source(2));
       return b.CreateSub(step.source(1), step.source(2));
     case Opcode::Mul:
       return multiply(step);
     case Opcode::Mad:
-      return b.CreateAdd(multiply(step), step.source(3));
+      return add(multiply(step), step.source(3));
     case Opcode::Mul24:
-      return step.has("hi") ? nullptr : multiply24(step);
+      return multiply24(step);
     case Opcode::Mad24:
-      return step.has("hi") ? nullptr : b.CreateAdd(multiply24(step), step.source(3));
+      return add(multiply24(step), step.source(3));
     case Opcode::Div:
     case Opcode::Rem:
       if (ir::bitsOf(step.type()) == 64 && !step.shape.isAffine()) return nullptr;
@@ -117,9 +158,9 @@ Value* arithmetic(Step& step) {
     case Opcode::Abs:
       return b.CreateBinaryIntrinsic(intrinsic::abs, step.source(1), b.getFalse());
     case Opcode::Min:
-      return binary(intrinsic::smin, intrinsic::umin);
+      return rectified(binary(intrinsic::smin, intrinsic::umin));
     case Opcode::Max:
-      return binary(intrinsic::smax, intrinsic::umax);
+      return rectified(binary(intrinsic::smax, intrinsic::umax));
     case Opcode::Sad: {
       Value* larger = binary(intrinsic::smax, intrinsic::umax);
       Value* smaller = binary(intrinsic::smin, intrinsic::umin);
@@ -137,13 +178,20 @@ bool isScalarInteger(ir::Type type) {
          ir::bitsOf(type) >= 8 && ir::bitsOf(type) <= 64;
 }
 
-bool translateInteger(Step& step) {
-  if (!isScalarInteger(step.type()) || !step.instruction.mnemonic->isPure() || step.has("sat") ||
-      step.has("relu")) {
-    return false;
+Value* clampToWidth(Builder& b, Value* value, bool isSigned, unsigned bits, bool toSigned) {
+  const unsigned width = value->getType()->getScalarSizeInBits();
+  const unsigned digits = bits - (toSigned ? 1 : 0);
+  if (isSigned && (!toSigned || bits < width)) {
+    value = b.CreateBinaryIntrinsic(intrinsic::smax, value,
+                                    b.constantLike(value, toSigned ? ~uint64_t{0} << digits : 0));
   }
-  // LLVM would take a vector of 128-bit products apart into a great deal of code.
-  if (step.has("hi") && ir::bitsOf(step.type()) == 64 && !step.shape.isAffine()) return false;
+  if (digits >= width - (isSigned ? 1 : 0)) return value;
+  return b.CreateBinaryIntrinsic(isSigned ? intrinsic::smin : intrinsic::umin, value,
+                                 b.constantLike(value, (uint64_t{1} << digits) - 1));
+}
+
+bool translateInteger(Step& step) {
+  if (!isScalarInteger(step.type()) || !step.instruction.mnemonic->isPure()) return false;
   if (step.instruction.operands.back().implicit) {
     translateCarry(step);
     return true;

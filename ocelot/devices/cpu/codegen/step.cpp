@@ -74,8 +74,9 @@ void Step::commit() {
 
 void translate(Step& step) {
   if (step.shape.isIndexed()) return translateIndexed(step);
-  for (const auto family : {translateMove, translateInteger, translateBits, translateFloat,
-                            translateCompare, translateConvert, translateMemory, translateWarp}) {
+  for (const auto family :
+       {translateMove, translateInteger, translateBits, translateFloat, translateHalf,
+        translatePacked, translateCompare, translateConvert, translateMemory, translateWarp}) {
     if (family(step)) return;
   }
   step.define(step.e.callOut(step.instruction, step.shape));
