@@ -240,7 +240,7 @@ Found findLogic(const ir::Instruction& instruction) {
     case Opcode::Xor:
       return hotOperationOf<bitXor<Bits>>();
     case Opcode::Not:
-      return operationOf<bitNot<Bits>>();
+      return hotOperationOf<bitNot<Bits>>();
     case Opcode::Cnot:
       return operationOf<logicalNot<Bits>>();
     case Opcode::Shl:
@@ -259,7 +259,7 @@ Found findLogic(const ir::Instruction& instruction) {
 
 Found findBits(const ir::Instruction& instruction) {
   if (instruction.type() == ir::Type::Pred) {
-    return instruction.opcode() == Opcode::Not ? operationOf<logicalNot<uint32_t>>()
+    return instruction.opcode() == Opcode::Not ? hotOperationOf<logicalNot<uint32_t>>()
                                                : findLogic<uint32_t>(instruction);
   }
   return withInteger(instruction.type(), [&]<typename T>(T) { return findLogic<T>(instruction); });

@@ -18,6 +18,8 @@ struct Test {
   /// 1 for `.ftz`. A `bool` would keep the loop from vectorising.
   uint8_t flush = 0;
 
+  bool operator==(const Test&) const = default;
+
   /// Combines a comparison with the further predicate, if the instruction has one.
   static bool combine(bool passed) { return passed; }
   bool combine(bool passed, bool c) const { return (table >> (2 * passed + c) & 1) != 0; }
@@ -37,10 +39,12 @@ template <typename T>
 bool passes(T a, T b, Test test) {
   const auto x = comparable(a, test);
   const auto y = comparable(b, test);
-  const auto passed = [&](Outcome outcome) { return LaneWord<T>{test.outcomes} & outcome; };
-  const auto above = std::is_integral_v<T> || x > y ? passed(Greater) : passed(Unordered);
-  const auto notBelow = x == y ? passed(Equal) : above;
-  return (x < y ? passed(Less) : notBelow) != 0;
+  const auto passed = [&](Outcome outcome, bool holds) {
+    return uint32_t{holds} & uint32_t{(test.outcomes & outcome) != 0};
+  };
+  const bool unordered = !std::is_integral_v<T> && std::isunordered(x, y);
+  return (passed(Less, x < y) | passed(Equal, x == y) | passed(Greater, x > y) |
+          passed(Unordered, unordered)) != 0;
 }
 
 /// The forms of `set` and `setp`. `C` is `bool` if they combine with a predicate, or nothing.
@@ -68,6 +72,19 @@ struct Comparison {
            (set(a.high, b.high, c..., test) & 0xffff0000);
   }
 };
+
+/// A `setp` on its own is in nearly every loop, so each test becomes a constant.
+template <typename T, uint8_t... kOutcomes>
+Operation findPlainSetp(Test test, std::integer_sequence<uint8_t, 0, kOutcomes...> /*tests*/) {
+  constexpr auto kSetp = Comparison<T>::setp;
+  test.truth = 0;
+  if constexpr (std::is_same_v<T, float>) {
+    return tunedOperationOf<kSetp, Test{.outcomes = kOutcomes}...,
+                            Test{.outcomes = kOutcomes, .flush = 1}...>(test);
+  } else {
+    return tunedOperationOf<kSetp, Test{.outcomes = kOutcomes}...>(test);
+  }
+}
 
 uint8_t outcomesOf(const ir::Instruction& instruction) {
   // clang-format off
@@ -120,8 +137,16 @@ Found findForShape(const ir::Instruction& instruction, uint64_t test) {
     if (isSet) {
       return operationOf<Forms::set>(test);
     }
-    return instruction.operands[1].paired ? operationOf<Forms::setpBoth>(test)
-                                          : hotOperationOf<Forms::setp>(test);
+    if (instruction.operands[1].paired) {
+      return operationOf<Forms::setpBoth>(test);
+    }
+    if constexpr (sizeof...(C) == 0 && std::is_arithmetic_v<T>) {
+      constexpr uint8_t kAll = Less | Equal | Greater | (std::is_integral_v<T> ? 0 : Unordered);
+      return findPlainSetp<T>(unpackDetail<Test>(test),
+                              std::make_integer_sequence<uint8_t, kAll>{});
+    } else {
+      return hotOperationOf<Forms::setp>(test);
+    }
   };
   const auto packed = [&]<typename T>(T) -> Found {
     using Forms = Comparison<T, C...>;

@@ -105,7 +105,7 @@ Operation betweenFloats(FloatModifiers modifiers) {
   } else {
     if constexpr (std::is_same_v<To, float> && std::is_same_v<From, BFloat16>) {
       if (!modifiers.flush) {
-        return operationOf<toFloat<From>>();  // A shift, which leaves a NaN as it is.
+        return hotOperationOf<toFloat<From>>();  // A shift, which leaves a NaN as it is.
       }
     }
     return tunedOperationOf<convert<To, From>, kPlain>(modifiers);

@@ -99,7 +99,7 @@ Found findConvertToInteger(const ir::Instruction& instruction) {
     }
     return withInteger<8>(source, [&]<typename From>(From) {
       return modifiers.saturate ? operationOf<saturateTo<To, From>>()
-                                : operationOf<wrapTo<To, From>>();
+                                : hotOperationOf<wrapTo<To, From>>();
     });
   });
 }

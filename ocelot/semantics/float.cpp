@@ -107,7 +107,7 @@ Found findInFormat(const ir::Instruction& instruction) {
     case Opcode::Max:
       return findExtreme<T, true>(modifiers);
     case Opcode::Copysign:
-      return operationOf<copySign<T>>();
+      return hotOperationOf<copySign<T>>();
     case Opcode::Testp:
       return operationOf<isOfKind<T>>(packDetail(kindsOf(instruction)));
     default:

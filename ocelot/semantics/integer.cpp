@@ -21,21 +21,39 @@ T sumOfDifference(T a, T b, T c) {
   return wrappingAdd(c, wrappingSub(greater(a, b), lesser(a, b)));
 }
 
+/// Up to 32 bits it is exact in doubles, which unlike integers a host divides in vectors.
+template <typename T>
+T quotient(T a, T b) {
+  if constexpr (sizeof(T) < sizeof(double)) {
+    return static_cast<T>(static_cast<double>(a) / static_cast<double>(b));
+  } else {
+    return a / b;
+  }
+}
+
 /// Dividing by zero gives all ones, in the quotient and the remainder.
 template <typename T>
 T divide(T a, T b) {
-  if (std::cmp_equal(b, -1)) {
-    return negate(a);
-  }
-  return static_cast<T>(b == 0 ? -1 : a / b);
+  const T negates = std::cmp_equal(b, -1) ? -1 : 0;
+  const T byZero = b == 0 ? -1 : 0;
+  const T result = quotient<T>(a, (b & ~negates) | ((negates | byZero) & 1));
+  return wrappingSub<T>(result ^ negates, negates) | byZero;
 }
 
 template <typename T>
 T remainder(T a, T b) {
-  if (std::cmp_equal(b, -1)) {
-    return 0;
+  const T byZero = b == 0 ? -1 : 0;
+  return wrappingSub(a, multiplyLow(divide(a, b), b)) | byZero;
+}
+
+/// For what has vector instructions up to 32 bits only.
+template <typename T, auto kFunction>
+Operation hotIfNarrow() {
+  if constexpr (kWidth<T> <= 32) {
+    return hotOperationOf<kFunction>();
+  } else {
+    return operationOf<kFunction>();
   }
-  return static_cast<T>(b == 0 ? -1 : a % b);
 }
 
 int32_t saturatingAdd(int32_t a, int32_t b) { return saturateTo<int32_t>(int64_t{a} + b); }
@@ -173,13 +191,13 @@ Found findScalar(const ir::Instruction& instruction) {
     case Opcode::Sad:
       return operationOf<sumOfDifference<T>>();
     case Opcode::Div:
-      return operationOf<divide<T>>();
+      return hotIfNarrow<T, divide<T>>();
     case Opcode::Rem:
-      return operationOf<remainder<T>>();
+      return hotIfNarrow<T, remainder<T>>();
     case Opcode::Abs:
-      return operationOf<absolute<T>>();
+      return hotOperationOf<absolute<T>>();
     case Opcode::Neg:
-      return operationOf<negate<T>>();
+      return hotOperationOf<negate<T>>();
     case Opcode::Min:
       return hotOperationOf<lesser<T>>();
     case Opcode::Max:

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -7,8 +9,8 @@
 #include <type_traits>
 #include <utility>
 
-#include "hydrazine/bits.h"
-#include "ocelot/semantics/operation.h"
+#include "hydrazine/simd.h"
+#include "ocelot/semantics/lane_loops.h"
 
 // Makes an `Operation` from a function of one lane. The function's result is operand 0, and its
 // parameters are the other operands in order. A reference parameter is a further result, `bool` is
@@ -130,32 +132,29 @@ template <auto kFunction, typename... Arguments>
 
 template <auto kFunction, typename... Arguments>
 [[gnu::always_inline]] inline void runLanes(LaneMask mask, void* result, Arguments... arguments) {
-  if (mask != kAllLanes) {
-    for (const unsigned lane : hydrazine::SetBits{mask}) {
-      runLane<kFunction>(lane, result, arguments...);
-    }
-    return;
-  }
-  // Two operands are the same array or lie apart, so no lane depends on another.
-#ifdef __clang__
-#pragma clang loop vectorize(assume_safety)
-#else
-#pragma GCC ivdep
-#endif
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    runLane<kFunction>(lane, result, arguments...);
-  }
+  forLanes(mask, [&](unsigned lane) { runLane<kFunction>(lane, result, arguments...); });
 }
 
-#ifdef __x86_64__
-inline bool hostIsWide() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"); }
-#endif
+using Function = decltype(Operation::function);
+
+/// Runs an operation with one result on all lanes, and keeps the results of some. That is quicker
+/// than going lane by lane, even for few.
+template <typename Word, size_t kOperands>
+void runAndMerge(Operands operands, LaneMask mask, uint64_t detail, Function function) {
+  alignas(32) std::array<Word, kWarpSize> results;
+  std::array<void*, kOperands> redirected = {results.data()};
+  for (size_t i = 1; i < kOperands; ++i) redirected[i] = operands[i];
+  function(redirected.data(), kAllLanes, detail);
+  mergeLanes(static_cast<Word*>(operands[0]), results.data(), mask);
+}
 
 template <auto kFunction>
 struct Warp;
 
 template <typename Result, typename... Parameters, Result (*kFunction)(Parameters...)>
 struct Warp<kFunction> {
+  static constexpr size_t kOperands = 1 + (size_t{!Detail<Parameters>} + ... + 0);
+
   template <size_t... kIndex>
   [[gnu::always_inline]] static void bind(Operands operands, LaneMask mask,
                                           [[maybe_unused]] uint64_t detail,
@@ -167,19 +166,18 @@ struct Warp<kFunction> {
     bind(operands, mask, detail, std::index_sequence_for<Parameters...>{});
   }
 
-#ifdef __x86_64__
-  [[gnu::target("avx2,fma"), gnu::flatten]] static void runWide(Operands operands, LaneMask mask,
-                                                                uint64_t detail) {
+  /// To be compiled for AVX2. If `kModifiers` are given, they take the place of `detail`.
+  template <Detail auto... kModifiers>
+  [[gnu::always_inline]] static void runWide(Operands operands, LaneMask mask, uint64_t detail) {
+    if constexpr (!(std::is_reference_v<Parameters> || ...)) {
+      if (mask != kAllLanes) {
+        return hydrazine::kWithAvx2<runAndMerge<LaneWord<Result>, kOperands>>(
+            operands, mask, detail, hydrazine::kWithAvx2<runWide<kModifiers...>>);
+      }
+    }
+    ((detail = packDetail(kModifiers)), ...);
     bind(operands, mask, detail, std::index_sequence_for<Parameters...>{});
   }
-
-  template <Detail auto kModifiers>
-  [[gnu::target("avx2,fma"), gnu::flatten]] static void runWideWith(Operands operands,
-                                                                    LaneMask mask,
-                                                                    uint64_t /*detail*/) {
-    bind(operands, mask, packDetail(kModifiers), std::index_sequence_for<Parameters...>{});
-  }
-#endif
 };
 
 template <auto kFunction>
@@ -215,15 +213,12 @@ Operation operationOf(uint64_t detail = 0) {
   return {lanes::Warp<kFunction>::run, detail};
 }
 
-/// As `operationOf`, but compiled a second time for hosts with AVX2 and FMA.
+/// As `operationOf`, but compiled a second time for hosts with AVX2 and FMA. There `kFunction` is
+/// also called on the lanes outside the mask, whatever they hold.
 template <auto kFunction>
 Operation hotOperationOf(uint64_t detail = 0) {
-#ifdef __x86_64__
-  if (lanes::hostIsWide()) {
-    return {lanes::Warp<kFunction>::runWide, detail};
-  }
-#endif
-  return operationOf<kFunction>(detail);
+  if (!hydrazine::usesAvx2()) return operationOf<kFunction>(detail);
+  return {hydrazine::kWithAvx2<lanes::Warp<kFunction>::template runWide<>>, detail};
 }
 
 /// As `hotOperationOf` if `modifiers` is one of `kCommon`, which then become constants: g++ does
@@ -231,14 +226,13 @@ Operation hotOperationOf(uint64_t detail = 0) {
 template <auto kFunction, auto... kCommon, Detail Modifiers>
 Operation tunedOperationOf(Modifiers modifiers) {
   Operation operation = operationOf<kFunction>(packDetail(modifiers));
-#ifdef __x86_64__
-  if (lanes::hostIsWide()) {
+  if (hydrazine::usesAvx2()) {
     using Warp = lanes::Warp<kFunction>;
-    ((operation.function =
-          modifiers == kCommon ? Warp::template runWideWith<kCommon> : operation.function),
+    ((operation.function = modifiers == kCommon
+                               ? hydrazine::kWithAvx2<Warp::template runWide<kCommon>>
+                               : operation.function),
      ...);
   }
-#endif
   return operation;
 }
 

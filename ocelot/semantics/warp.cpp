@@ -7,10 +7,27 @@
 namespace ocelot::semantics {
 namespace {
 
+using hydrazine::forHost;
 using hydrazine::SetBits;
 using ir::Opcode;
 
-constexpr LaneMask bitOf(unsigned lane) { return LaneMask{1} << lane; }
+template <typename T>
+std::array<T, kWarpSize> snapshot(const void* operand) {
+  std::array<T, kWarpSize> values;
+  std::memcpy(values.data(), operand, sizeof values);
+  return values;
+}
+
+template <typename T>
+LaneMask lanesHolding(const T* values, T value) {
+  LaneMask lanes = 0;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    lanes |= kLaneBits<LaneMask>[lane] & (values[lane] == value ? kAllLanes : 0);
+  }
+  return lanes;
+}
+
+uint32_t* wordsOf(void* operand) { return static_cast<uint32_t*>(operand); }
 
 /// Which optional operands an instruction has.
 struct Shape {
@@ -24,42 +41,31 @@ struct Shape {
 };
 
 /// Calls `visit(team, members)` for each set of lanes that name the same mask. The members are
-/// the lanes of that mask which have met. The masks are read first: a result may overwrite them.
+/// the lanes of that mask which have met. A team's result may overwrite its own masks.
 template <typename Visit>
 void forEachTeam(Operands operands, LaneMask mask, Shape shape, Visit visit) {
   if (shape.members == 0) {
     visit(mask, mask);
     return;
   }
-  std::array<LaneMask, kWarpSize> named;
-  std::memcpy(named.data(), operands[shape.members], sizeof named);
+  const LaneMask* named = wordsOf(operands[shape.members]);
   for (LaneMask left = mask; left != 0;) {
     const LaneMask members = named[std::countr_zero(left)];
-    LaneMask team = 0;
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-      team |= named[lane] == members ? bitOf(lane) : 0;
-    }
-    visit(team & left, members & mask);
+    const LaneMask team = lanesHolding(named, members) & left;
+    visit(team, members & mask);
     left &= ~team;
   }
 }
 
-template <typename T>
-std::array<T, kWarpSize> snapshot(const void* operand) {
-  std::array<T, kWarpSize> values;
-  std::memcpy(values.data(), operand, sizeof values);
-  return values;
-}
-
-void broadcast(void* operand, LaneMask lanes, uint32_t value) {
-  for (const unsigned lane : SetBits{lanes}) writeLane(operand, lane, value);
+void setLanes(void* operand, LaneMask lanes, uint32_t value) {
+  broadcast(wordsOf(operand), lanes, value);
 }
 
 enum class Shuffle : uint8_t { Up, Down, Butterfly, Index };
 
-/// The lane that `lane` reads, or none if that is outside its segment.
+/// The lane that `lane` reads, or -1 if that is outside its segment.
 template <Shuffle kMode>
-std::optional<unsigned> shuffleSource(int lane, uint32_t b, uint32_t control) {
+int shuffleSource(int lane, uint32_t b, uint32_t control) {
   const auto offset = static_cast<int>(b % kWarpSize);
   const auto segment = static_cast<int>((control >> 8) % kWarpSize);
   const int limit = (lane & segment) | (static_cast<int>(control % kWarpSize) & ~segment);
@@ -68,23 +74,30 @@ std::optional<unsigned> shuffleSource(int lane, uint32_t b, uint32_t control) {
   if constexpr (kMode == Shuffle::Down) source = lane + offset;
   if constexpr (kMode == Shuffle::Butterfly) source = lane ^ offset;
   const bool inside = kMode == Shuffle::Up ? source >= limit : source <= limit;
-  return inside ? std::optional<unsigned>(source) : std::nullopt;
+  return inside ? source : -1;
 }
 
 template <Shuffle kMode>
 void shuffle(Operands operands, LaneMask mask, uint64_t detail) {
   const auto shape = unpackDetail<Shape>(detail);
   Operands sources = operands + shape.firstSource();
-  auto values = snapshot<uint32_t>(sources[0]);
-  // PTX leaves open what a lane that is not here gives.
-  for (const unsigned lane : SetBits{~mask}) values[lane] = 0;
-  for (const unsigned lane : SetBits{mask}) {
-    const auto source =
-        shuffleSource<kMode>(static_cast<int>(lane), readLane<uint32_t>(sources[1], lane),
-                             readLane<uint32_t>(sources[2], lane));
-    writeLane(operands[0], lane, values[source.value_or(lane)]);
-    if (shape.paired) writeLane(operands[1], lane, source.has_value());
-  }
+  const uint32_t* offered = wordsOf(sources[0]);
+  const uint32_t* offsets = wordsOf(sources[1]);
+  const uint32_t* controls = wordsOf(sources[2]);
+  alignas(32) std::array<uint32_t, kWarpSize> values;
+  alignas(32) std::array<uint32_t, kWarpSize> inside;
+  alignas(32) std::array<uint32_t, kWarpSize> results;
+  alignas(32) std::array<int, kWarpSize> from;
+  forAllLanes([&](unsigned lane) {
+    // PTX leaves open what a lane that is not here gives.
+    values[lane] = chooseByLane(mask, lane, offered[lane], 0U);
+    const int source = shuffleSource<kMode>(static_cast<int>(lane), offsets[lane], controls[lane]);
+    inside[lane] = source >= 0 ? 1 : 0;
+    from[lane] = source >= 0 ? source : static_cast<int>(lane);
+  });
+  forAllLanes([&](unsigned lane) { results[lane] = values[from[lane]]; });
+  mergeLanes(wordsOf(operands[0]), results.data(), mask);
+  if (shape.paired) mergeLanes(wordsOf(operands[1]), inside.data(), mask);
 }
 
 uint32_t voteAll(LaneMask ayes, LaneMask members) { return ayes == members ? 1 : 0; }
@@ -94,20 +107,11 @@ uint32_t voteUniform(LaneMask ayes, LaneMask members) {
 }
 uint32_t ballot(LaneMask ayes, LaneMask /*members*/) { return ayes; }
 
-template <typename T>
-LaneMask lanesHolding(const std::array<T, kWarpSize>& values, T value) {
-  LaneMask lanes = 0;
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    lanes |= values[lane] == value ? bitOf(lane) : 0;
-  }
-  return lanes;
-}
-
 template <auto kOutcome>
 void vote(Operands operands, LaneMask mask, uint64_t detail) {
-  const LaneMask ayes = ~lanesHolding(snapshot<uint32_t>(operands[1]), 0U);
+  const LaneMask ayes = ~lanesHolding(wordsOf(operands[1]), 0U);
   forEachTeam(operands, mask, unpackDetail<Shape>(detail), [&](LaneMask team, LaneMask members) {
-    broadcast(operands[0], team, kOutcome(ayes & members, members));
+    setLanes(operands[0], team, kOutcome(ayes & members, members));
   });
 }
 
@@ -116,8 +120,8 @@ void matchAny(Operands operands, LaneMask mask, uint64_t detail) {
   const auto keys = snapshot<T>(operands[1]);
   forEachTeam(operands, mask, unpackDetail<Shape>(detail), [&](LaneMask team, LaneMask members) {
     while (team != 0) {
-      const LaneMask alike = lanesHolding(keys, keys[std::countr_zero(team)]);
-      broadcast(operands[0], team & alike, members & alike);
+      const LaneMask alike = lanesHolding(keys.data(), keys[std::countr_zero(team)]);
+      setLanes(operands[0], team & alike, members & alike);
       team &= ~alike;
     }
   });
@@ -128,9 +132,9 @@ void matchAll(Operands operands, LaneMask mask, uint64_t detail) {
   const auto shape = unpackDetail<Shape>(detail);
   const auto keys = snapshot<T>(operands[shape.firstSource()]);
   forEachTeam(operands, mask, shape, [&](LaneMask team, LaneMask members) {
-    const bool same = (members & ~lanesHolding(keys, keys[std::countr_zero(team)])) == 0;
-    broadcast(operands[0], team, same ? members : 0);
-    if (shape.paired) broadcast(operands[1], team, same ? 1 : 0);
+    const bool same = (members & ~lanesHolding(keys.data(), keys[std::countr_zero(team)])) == 0;
+    setLanes(operands[0], team, same ? members : 0);
+    if (shape.paired) setLanes(operands[1], team, same ? 1 : 0);
   });
 }
 
@@ -143,37 +147,38 @@ void reduce(Operands operands, LaneMask mask, uint64_t detail) {
     for (const unsigned lane : SetBits{contributors & (contributors - 1)}) {
       total = Combine{}(total, terms[lane]);
     }
-    broadcast(operands[0], team, static_cast<uint32_t>(total));
+    setLanes(operands[0], team, static_cast<uint32_t>(total));
   });
 }
 
 void elect(Operands operands, LaneMask mask, uint64_t detail) {
   forEachTeam(operands, mask, unpackDetail<Shape>(detail), [&](LaneMask team, LaneMask members) {
     const unsigned leader = std::countr_zero(members);
-    broadcast(operands[0], team, leader);
+    setLanes(operands[0], team, leader);
     for (const unsigned lane : SetBits{team}) writeLane(operands[1], lane, lane == leader);
   });
 }
 
 void activeMask(Operands operands, LaneMask mask, uint64_t /*detail*/) {
-  broadcast(operands[0], mask, mask);
+  setLanes(operands[0], mask, mask);
 }
 
 /// `bar.warp.sync` has done its work once the lanes have met.
 void meet(Operands /*operands*/, LaneMask /*mask*/, uint64_t /*detail*/) {}
 
-using Function = decltype(Operation::function);
+using lanes::Function;
 
 Function findShuffle(const ir::Instruction& instruction) {
-  if (instruction.has("up")) return shuffle<Shuffle::Up>;
-  if (instruction.has("down")) return shuffle<Shuffle::Down>;
-  return instruction.has("bfly") ? shuffle<Shuffle::Butterfly> : shuffle<Shuffle::Index>;
+  if (instruction.has("up")) return forHost<shuffle<Shuffle::Up>>();
+  if (instruction.has("down")) return forHost<shuffle<Shuffle::Down>>();
+  return instruction.has("bfly") ? forHost<shuffle<Shuffle::Butterfly>>()
+                                 : forHost<shuffle<Shuffle::Index>>();
 }
 
 Function findVote(const ir::Instruction& instruction) {
-  if (instruction.has("all")) return vote<voteAll>;
-  if (instruction.has("any")) return vote<voteAny>;
-  return instruction.has("uni") ? vote<voteUniform> : vote<ballot>;
+  if (instruction.has("all")) return forHost<vote<voteAll>>();
+  if (instruction.has("any")) return forHost<vote<voteAny>>();
+  return instruction.has("uni") ? forHost<vote<voteUniform>>() : forHost<vote<ballot>>();
 }
 
 Function findMatch(const ir::Instruction& instruction) {

@@ -7,14 +7,17 @@
 #include <map>
 
 #include "hydrazine/bits.h"
+#include "hydrazine/simd.h"
 #include "ocelot/analysis/polling.h"
 #include "ocelot/devices/emulator/waiting_lanes.h"
 #include "ocelot/executive/fault.h"
+#include "ocelot/semantics/lane_loops.h"
 
 namespace ocelot::emulator {
 namespace {
 
 using executive::Point;
+using hydrazine::forHost;
 using ir::Opcode;
 using semantics::laneBytes;
 using Converter = decltype(Conversion::function);
@@ -24,21 +27,22 @@ constexpr uint32_t kRegistersBegin =
 
 template <typename To, typename From>
 void resize(void* to, const void* from, LaneMask lanes) {
-  for (const unsigned lane : hydrazine::SetBits{lanes}) {
+  semantics::forLanes(lanes, [=](unsigned lane) {
     static_cast<To*>(to)[lane] = static_cast<To>(static_cast<const From*>(from)[lane]);
-  }
+  });
 }
 
 void negate(void* to, const void* from, LaneMask /*lanes*/) {
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+  semantics::forAllLanes([=](unsigned lane) {
     static_cast<uint32_t*>(to)[lane] = static_cast<const uint32_t*>(from)[lane] ^ 1;
-  }
+  });
 }
 
 template <typename From>
 Converter resizerTo(unsigned bytes) {
-  if (bytes == sizeof(uint32_t)) return resize<uint32_t, From>;
-  return bytes == sizeof(uint64_t) ? resize<uint64_t, From> : resize<unsigned __int128, From>;
+  if (bytes == sizeof(uint32_t)) return forHost<resize<uint32_t, From>>();
+  return bytes == sizeof(uint64_t) ? forHost<resize<uint64_t, From>>()
+                                   : resize<unsigned __int128, From>;
 }
 
 Converter resizer(ir::Type to, ir::Type from) {
@@ -80,6 +84,7 @@ class Decoder {
           decodeTerminator(step);
         } else {
           decodeWork(step);
+          makeQuickIfSimple(step);
         }
         program_.steps.push_back(step);
       }
@@ -131,6 +136,15 @@ class Decoder {
     if (step.kind != Step::Kind::Plain) {
       mailboxSlots_ = std::max<size_t>(mailboxSlots_, step.operandCount);
     }
+  }
+
+  void makeQuickIfSimple(Step& step) const {
+    step.isQuick = step.kind == Step::Kind::Plain && step.guard == 0 &&
+                   step.operandCount <= kQuickOperands &&
+                   step.conversionsBefore + step.conversionsAfter == 0;
+    if (!step.isQuick) return;
+    std::copy_n(program_.operands.begin() + step.firstOperand, step.operandCount,
+                step.quickOperands.begin());
   }
 
   /// The first operands, up to the last whose lanes anyone reads or writes.
@@ -213,7 +227,7 @@ class Decoder {
 
   /// Null if the instruction can use the operand's own array.
   Converter converterFor(const ir::Operand& operand) const {
-    if (operand.negated && operand.type == ir::Type::Pred) return negate;
+    if (operand.negated && operand.type == ir::Type::Pred) return forHost<negate>();
     if (!operand.isRegister()) return nullptr;
     const ir::Type declared = function_.registers[operand.id].type;
     if (laneBytes(declared) == laneBytes(operand.type)) return nullptr;

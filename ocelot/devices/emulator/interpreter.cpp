@@ -1,13 +1,10 @@
 #include "ocelot/devices/emulator/interpreter.h"
 
+#include <emmintrin.h>
 #include <fmt/core.h>
 
 #include <bit>
 #include <cstring>
-
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
 
 #include "hydrazine/bits.h"
 #include "ocelot/devices/emulator/reporter.h"
@@ -30,18 +27,12 @@ using hydrazine::SetBits;
 /// The lanes in which a predicate holds.
 LaneMask maskOf(const std::byte* predicate) {
   LaneMask mask = 0;
-#ifdef __SSE2__
   const auto* quads = reinterpret_cast<const __m128i*>(predicate);
   for (unsigned half = 0; half < 2; ++half, quads += 4) {
     const __m128i bytes =
         _mm_packs_epi16(_mm_packs_epi32(quads[0], quads[1]), _mm_packs_epi32(quads[2], quads[3]));
     mask |= static_cast<LaneMask>(_mm_movemask_epi8(_mm_slli_epi16(bytes, 7))) << (16 * half);
   }
-#else
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    mask |= (reinterpret_cast<const uint32_t*>(predicate)[lane] & 1) << lane;
-  }
-#endif
   return mask;
 }
 
@@ -82,9 +73,10 @@ class Interpreter {
     position_ = program_.pointPositions[frame_.point];
     if (frame_.point == kEntryPoint) {
       waiting_.clear();
-      // A program may read a register that it has not set, or an absent lane's in a shuffle.
-      std::memset(at(program_.registers.begin), 0,
-                  program_.registers.end - program_.registers.begin);
+      for (const RegisterLayout::Bank& bank : program_.registers.banks) {
+        if (bank.unsetArrays == 0) continue;
+        std::memset(at(bank.offset), 0, size_t{bank.unsetArrays} * bank.laneBytes * kWarpSize);
+      }
     } else {
       waiting_.keepOnly(frame_.waiting);
       if (active_ != 0 && program_.points[frame_.point].kind != Point::Kind::Poll) {
@@ -95,19 +87,37 @@ class Interpreter {
     return active_ != 0 || switchToLowest();
   }
 
-  /// Executes one instruction.
+  /// Executes quick steps, with all that the loop needs in the host's registers, and returns the
+  /// first step that is not quick.
+  [[gnu::always_inline]] const Step& runQuickSteps() {
+    Frame& frame = frame_;
+    Position position = position_;
+    Position join = waiting_.lowest();
+    LaneMask lanes = active_;
+    for (const Step* step = &program_.steps[position];; ++step, position_ = ++position) {
+      if (position == join) [[unlikely]] {
+        lanes = active_ |= waiting_.takeLowest().lanes;
+        join = waiting_.lowest();
+      }
+      if (!step->isQuick) return *step;
+      report_.before(*step, lanes, lanes);
+      for (size_t i = 0; i < kQuickOperands; i += 2) {
+        ArrayRef::resolveTwo(&step->quickOperands[i], frame, &operands_[i]);
+      }
+      call(*step, lanes);
+      report_.after();
+    }
+  }
+
+  /// Executes instructions, up to one that is not quick.
   [[gnu::always_inline]] bool advance() {
-    if (position_ == waiting_.lowest()) active_ |= waiting_.takeLowest().lanes;
-    const Step& step = program_.steps[position_];
+    const Step& step = runQuickSteps();
     LaneMask lanes = active_;
     if (step.guard != 0) lanes &= maskOf(at(step.guard)) ^ step.guardFlip;
     report_.before(step, active_, lanes);
-    if (lanes != 0) {
-      if (step.kind != Step::Kind::Plain) return control(step, lanes);
-      bindOperands(step, lanes);
-      execute(step, lanes);
-    }
-    return goToNext();
+    if (lanes == 0) return goToNext();
+    if (step.kind == Step::Kind::Branch) return branch(step, lanes);
+    return runOther(step, lanes);
   }
 
   bool goToNext() {
@@ -116,10 +126,12 @@ class Interpreter {
     return true;
   }
 
-  bool control(const Step& step, LaneMask lanes) {
+  bool runOther(const Step& step, LaneMask lanes) {
     switch (step.kind) {
-      case Step::Kind::Branch:
-        return branch(step, lanes);
+      case Step::Kind::Plain:
+        bindOperands(step, lanes);
+        execute(step, lanes);
+        return goToNext();
       case Step::Kind::Switch:
         return branchByIndex(step, lanes);
       case Step::Kind::Return:
@@ -151,14 +163,15 @@ class Interpreter {
     if (step.conversionsBefore != 0) convert(step.firstConversion, step.conversionsBefore, lanes);
   }
 
+  [[gnu::always_inline]] void call(const Step& step, LaneMask lanes) {
+    if (step.operation.function != nullptr) return step.operation(operands_.data(), lanes);
+    invocation_.instruction = step.instruction;
+    invocation_.mask = lanes;
+    step.service(invocation_);
+  }
+
   [[gnu::always_inline]] void execute(const Step& step, LaneMask lanes) {
-    if (step.operation.function != nullptr) {
-      step.operation(operands_.data(), lanes);
-    } else {
-      invocation_.instruction = step.instruction;
-      invocation_.mask = lanes;
-      step.service(invocation_);
-    }
+    call(step, lanes);
     if (step.conversionsAfter != 0) convertResults(step, lanes);
   }
 
@@ -211,7 +224,7 @@ class Interpreter {
     report_.resumed(step, active_);
   }
 
-  bool branch(const Step& step, LaneMask lanes) {
+  [[gnu::always_inline]] bool branch(const Step& step, LaneMask lanes) {
     report_.after();
     const Edge* edges = &program_.edges[step.firstEdge];
     if (lanes == active_ && edges[0].poll == kEntryPoint && edges[0].target <= waiting_.lowest()) {

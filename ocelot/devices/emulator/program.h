@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <deque>
 #include <vector>
 
@@ -35,12 +36,23 @@ class ArrayRef {
     return reinterpret_cast<void*>(bits_ + (base & -(bits_ & 1)));
   }
 
+  /// The same for two that lie side by side.
+  static void resolveTwo(const ArrayRef* arrays, executive::Frame& frame, void** addresses) {
+    using Two = uintptr_t __attribute__((vector_size(2 * sizeof(uintptr_t))));
+    Two bits = {arrays[0].bits_, arrays[1].bits_};
+    bits += (reinterpret_cast<uintptr_t>(&frame) - 1) & -(bits & 1);
+    std::memcpy(static_cast<void*>(addresses), &bits, sizeof bits);
+  }
+
  private:
   explicit ArrayRef(uintptr_t bits) : bits_(bits) {}
 
   /// Arrays are aligned, so the lowest bit is free to mark an offset.
   uintptr_t bits_ = 0;
 };
+
+/// Nearly all instructions have no more operands than this.
+constexpr size_t kQuickOperands = 4;
 
 /// Moves a value between a register and the temporary that stands for it in one instruction.
 struct Conversion {
@@ -77,6 +89,10 @@ struct Step {
     Trap,
   };
 
+  /// A copy of the operands, if it is quick.
+  std::array<ArrayRef, kQuickOperands> quickOperands;
+  /// It is `Plain`, with few operands, no guard and no conversions.
+  bool isQuick = false;
   Kind kind = Kind::Plain;
   uint8_t operandCount = 0;
   /// How many conversions come before the instruction, and how many after it.

@@ -96,7 +96,8 @@ RegisterLayout layOutRegisters(const ir::Function& function, const analysis::Con
     layout.end += pools.at(i).size() * laneBytes * semantics::kWarpSize;
   }
   for (const ir::RegisterId id : order) {
-    const RegisterLayout::Bank& bank = layout.banks.at(bankOf(function.registers[id]));
+    RegisterLayout::Bank& bank = layout.banks.at(bankOf(function.registers[id]));
+    if (intervals[id].first == 0) ++bank.unsetArrays;
     layout.offsets[id] = bank.offset + arrays[id] * bank.laneBytes * semantics::kWarpSize;
   }
   return layout;

@@ -19,6 +19,8 @@ struct RegisterLayout {
     uint32_t offset = 0;
     uint32_t laneBytes = 0;
     uint32_t arrays = 0;
+    /// So many of the first arrays can be read before they are written.
+    uint32_t unsetArrays = 0;
   };
 
   /// By register; 0 for one that no instruction names.

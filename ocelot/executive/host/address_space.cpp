@@ -70,6 +70,8 @@ void moveIntoFile(uint64_t address, uint64_t bytes, FilePosition start) {
   require(mapShared(address, bytes, start), Status::OutOfMemory);
 }
 
+uint64_t pageOf(uint64_t address) { return (address - kDeviceBase) / AddressSpace::kPageBytes; }
+
 }  // namespace
 
 AddressSpace& AddressSpace::instance() {
@@ -246,7 +248,7 @@ void AddressSpace::mapFile(uint64_t address, uint64_t bytes, int file) {
 }
 
 void AddressSpace::unmapFile(uint64_t address, uint64_t bytes) {
-  recordProtection(address, bytes, Protection::None);
+  protect(address, bytes, Protection::None);
   mmap(pointerTo(address), bytes, PROT_NONE, kAnonymous | MAP_FIXED, -1, 0);
   protect(address, bytes, Protection::None);
 }
@@ -268,15 +270,28 @@ void AddressSpace::openSlack(uint64_t boundary) const {
   }
 }
 
-Protection AddressSpace::protectionAt(uint64_t address) const {
-  return pages_[(address - kDeviceBase) / kPageBytes].load(std::memory_order_acquire);
+AddressSpace::Run AddressSpace::runAt(uint64_t address) const {
+  return pages_[pageOf(address)].load(std::memory_order_acquire);
+}
+
+void AddressSpace::recordRun(uint64_t begin, uint64_t end, Protection protection) {
+  const Run run =
+      protection == Protection::None
+          ? Run{}
+          : Run{static_cast<uint32_t>(begin), static_cast<uint32_t>(end - begin), protection};
+  for (uint64_t page = begin; page < end; ++page)
+    pages_[page].store(run, std::memory_order_release);
 }
 
 void AddressSpace::recordProtection(uint64_t address, uint64_t bytes, Protection protection) {
-  for (uint64_t offset = 0; offset < bytes; offset += kPageBytes) {
-    pages_[(address + offset - kDeviceBase) / kPageBytes].store(protection,
-                                                                std::memory_order_release);
-  }
+  const uint64_t begin = pageOf(address);
+  const uint64_t end = pageOf(address + bytes - 1) + 1;
+  // What is left of the runs that the pages were in must no longer claim them.
+  const Run before = runAt(address);
+  const Run after = runAt(address + bytes - 1);
+  if (before.count != 0) recordRun(before.first, begin, before.protection);
+  if (after.count != 0) recordRun(end, after.first + after.count, after.protection);
+  recordRun(begin, end, protection);
 }
 
 void AddressSpace::registerHostRange(const AccessibleRange& range) {
@@ -291,11 +306,9 @@ void AddressSpace::unregisterHostRange(uint64_t begin) {
 
 AccessibleRange AddressSpace::accessibleRange(uint64_t address) const {
   if (address - kDeviceBase < kDeviceBytes) {
-    const Protection protection = protectionAt(address);
-    if (protection == Protection::None) {
-      return {};
-    }
-    return {address / kPageBytes * kPageBytes, kPageBytes, protection == Protection::ReadWrite};
+    const Run run = runAt(address);
+    return {kDeviceBase + run.first * kPageBytes, run.count * kPageBytes,
+            run.protection == Protection::ReadWrite};
   }
   const std::shared_lock lock(hostMutex_);
   const auto after = hostRanges_.upper_bound(address);

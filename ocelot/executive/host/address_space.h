@@ -78,6 +78,13 @@ class AddressSpace {
     std::vector<bool> moved;
   };
 
+  /// Neighbouring pages with one protection, by their numbers in the range.
+  struct alignas(uint64_t) Run {
+    uint32_t first;
+    uint32_t count : 24;
+    Protection protection : 8;
+  };
+
   AddressSpace();
 
   Zone& zoneOf(uint64_t address);
@@ -87,7 +94,9 @@ class AddressSpace {
   uint64_t addChunk(Zone& zone, uint64_t bytes, bool shared);
   void mapChunk(uint64_t address, const Chunk& chunk, Protection protection);
   void removeChunk(Chunks::iterator chunk);
-  Protection protectionAt(uint64_t address) const;
+  Run runAt(uint64_t address) const;
+  void recordRun(uint64_t begin, uint64_t end, Protection protection);
+  Protection protectionAt(uint64_t address) const { return runAt(address).protection; }
   void recordProtection(uint64_t address, uint64_t bytes, Protection protection);
   void openSlack(uint64_t boundary) const;
 
@@ -100,7 +109,9 @@ class AddressSpace {
   /// Sizes by address.
   std::map<uint64_t, uint64_t> allocations_;
   unsigned largeAllocations_ = 0;
-  std::array<std::atomic<Protection>, kDeviceBytes / kPageBytes> pages_ = {};
+  /// For each page, a run that holds it; zeros if it cannot be accessed. Static, so that only
+  /// what is touched takes memory.
+  static inline std::array<std::atomic<Run>, kDeviceBytes / kPageBytes> pages_;
 
   mutable std::shared_mutex hostMutex_;
   std::map<uint64_t, AccessibleRange> hostRanges_;

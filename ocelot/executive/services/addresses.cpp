@@ -1,27 +1,25 @@
 #include <algorithm>
-#include <array>
-#include <cstring>
 
 #include "hydrazine/bits.h"
+#include "hydrazine/simd.h"
 #include "ocelot/executive/address_map.h"
 #include "ocelot/executive/services/accessor.h"
 #include "ocelot/executive/services/families.h"
 #include "ocelot/executive/services/lanes.h"
+#include "ocelot/semantics/lane_loops.h"
 
 namespace ocelot::executive {
 namespace {
 
+using hydrazine::forHost;
 using hydrazine::SetBits;
 using ir::Space;
 
 template <typename Address>
 void addOffset(const Invocation& invocation, uint64_t offset) {
-  auto* results = static_cast<Address*>(invocation.operands[0]);
-  // The result may be the source, and the copy lets the compiler vectorise all the same.
-  std::array<Address, kWarpSize> sources;
-  std::memcpy(sources.data(), invocation.operands[1], sizeof(sources));
-  forEachLane(invocation.mask,
-              [&](unsigned lane) { results[lane] = static_cast<Address>(sources[lane] + offset); });
+  const auto* sources = static_cast<const Address*>(invocation.operands[1]);
+  semantics::fillLanes(static_cast<Address*>(invocation.operands[0]), invocation.mask,
+                       [=](unsigned lane) { return static_cast<Address>(sources[lane] + offset); });
 }
 
 bool isIn(Space space, const Block& block, uint64_t address) {
@@ -71,9 +69,9 @@ std::optional<Service> findAddressService(const ir::Instruction& instruction) {
   const Space space = instruction.mnemonic->space();
   switch (instruction.opcode()) {
     case ir::Opcode::Cvta:
-      return Service{
-          ir::bytesOf(instruction.type()) == 8 ? addOffset<uint64_t> : addOffset<uint32_t>,
-          instruction.has("to") ? -windowOf(space) : windowOf(space)};
+      return Service{ir::bytesOf(instruction.type()) == 8 ? forHost<addOffset<uint64_t>>()
+                                                          : forHost<addOffset<uint32_t>>(),
+                     instruction.has("to") ? -windowOf(space) : windowOf(space)};
     case ir::Opcode::Isspacep:
       return Service{testSpace, static_cast<uint64_t>(space)};
     case ir::Opcode::Mapa:

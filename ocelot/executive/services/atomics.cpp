@@ -7,6 +7,7 @@
 #include "hydrazine/bits.h"
 #include "ocelot/executive/services/families.h"
 #include "ocelot/executive/services/warp_access.h"
+#include "ocelot/semantics/lane_loops.h"
 
 namespace ocelot::executive {
 namespace {
@@ -57,6 +58,30 @@ void withCell(const WarpAccess& access, unsigned lane, size_t bytes, Update upda
   place.write(cell.data(), bytes);
 }
 
+/// One element for each lane, in memory that is all shared or all global. `old` gets the results.
+template <typename Cell>
+void updateWords(const WarpAccess& access, LaneMask mask, semantics::AtomicUpdate update,
+                 const Cell* b, const Cell* c, Cell* old) {
+  const bool isShared = access.sharedLanes() != 0;
+  if (isShared || access.shape() != WarpAccess::Shape::Uniform) {
+    for (const unsigned lane : SetBits{mask}) {
+      old[lane] = updateCell<Cell>(access[lane], isShared, update, b[lane], c[lane]);
+    }
+    return;
+  }
+  // Other host threads see the updates of all lanes as one.
+  const std::atomic_ref cell(*reinterpret_cast<Cell*>(access.near(0)));
+  Cell first = cell.load(std::memory_order_relaxed);
+  Cell last = 0;
+  do {
+    last = first;
+    for (const unsigned lane : SetBits{mask}) {
+      old[lane] = last;
+      last = update(last, b[lane], c[lane]);
+    }
+  } while (!cell.compare_exchange_weak(first, last));
+}
+
 template <typename Lane>
 void updateElements(const Invocation& invocation, uint64_t detail) {
   const auto form = std::bit_cast<Form>(detail);
@@ -66,6 +91,16 @@ void updateElements(const Invocation& invocation, uint64_t detail) {
   const auto operand = [&](unsigned index) {
     return static_cast<Lane*>(invocation.operands[index]);
   };
+  const LaneMask shared = access.sharedLanes();
+  if (form.elements == 1 && bytes == sizeof(Lane) && access.localLanes() == 0 &&
+      (shared == 0 || shared == invocation.mask)) {
+    const Lane* b = operand(form.address + 1);
+    std::array<Lane, kWarpSize> old = {};
+    updateWords(access, invocation.mask, operation.update(shared != 0), b,
+                form.op == AtomicOp::Cas ? operand(form.address + 2) : b, old.data());
+    if (form.address != 0) semantics::mergeLanes(operand(0), old.data(), invocation.mask);
+    return;
+  }
   for (const unsigned lane : SetBits{invocation.mask}) {
     const uint64_t c = form.op == AtomicOp::Cas ? operand(form.address + 2)[lane] : 0;
     // A result may be the register of a later element's source.
@@ -112,14 +147,13 @@ void swapWide(const Invocation& invocation, uint64_t detail) {
 }  // namespace
 
 uint64_t AtomicOperation::apply(std::byte* cell, bool isShared, uint64_t b, uint64_t c) const {
-  const semantics::AtomicUpdate update = isShared ? inShared_ : inGlobal_;
   switch (bytes_) {
     case sizeof(uint16_t):
-      return updateCell<uint16_t>(cell, isShared, update, b, c);
+      return updateCell<uint16_t>(cell, isShared, update(isShared), b, c);
     case sizeof(uint32_t):
-      return updateCell<uint32_t>(cell, isShared, update, b, c);
+      return updateCell<uint32_t>(cell, isShared, update(isShared), b, c);
     default:
-      return updateCell<uint64_t>(cell, isShared, update, b, c);
+      return updateCell<uint64_t>(cell, isShared, update(isShared), b, c);
   }
 }
 

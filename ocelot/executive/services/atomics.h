@@ -18,6 +18,7 @@ class AtomicOperation {
   /// Whether PTX has this operation on this type.
   bool exists() const { return inGlobal_ != nullptr; }
   unsigned bytes() const { return bytes_; }
+  semantics::AtomicUpdate update(bool isShared) const { return isShared ? inShared_ : inGlobal_; }
 
   /// Updates a checked cell and returns what it held. `b` and `c` are as for `AtomicUpdate`.
   uint64_t apply(std::byte* cell, bool isShared, uint64_t b, uint64_t c = 0) const;

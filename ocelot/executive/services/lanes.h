@@ -10,17 +10,6 @@
 /// One lane's view of an invocation. `operand` is an index into `Instruction::operands`.
 namespace ocelot::executive {
 
-/// Calls `visit` with each lane of a mask, lowest first. A whole warp gets a loop with a known
-/// count.
-template <typename Visit>
-[[gnu::always_inline]] inline void forEachLane(LaneMask mask, Visit visit) {
-  if (mask == semantics::kAllLanes) {
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) visit(lane);
-  } else {
-    for (const unsigned lane : hydrazine::SetBits{mask}) visit(lane);
-  }
-}
-
 /// The value of an operand of up to 64 bits, zero-extended from its type.
 uint64_t readLane(const Invocation& invocation, unsigned operand, unsigned lane);
 

@@ -1,4 +1,3 @@
-
 #include <array>
 #include <atomic>
 #include <bit>
@@ -6,14 +5,17 @@
 #include <type_traits>
 
 #include "hydrazine/bits.h"
+#include "hydrazine/simd.h"
 #include "ocelot/executive/address_map.h"
 #include "ocelot/executive/services/families.h"
 #include "ocelot/executive/services/lanes.h"
 #include "ocelot/executive/services/warp_access.h"
+#include "ocelot/semantics/lane_loops.h"
 
 namespace ocelot::executive {
 namespace {
 
+using hydrazine::forHost;
 using hydrazine::SetBits;
 
 using Shape = WarpAccess::Shape;
@@ -27,6 +29,11 @@ struct alignas(uint64_t) Form {
   /// Volatile, relaxed, acquiring or releasing: other host threads may be using the memory.
   bool strong;
   std::array<uint8_t, 6> unused;
+
+  /// Whether the lanes' memory may be read and written in any pieces and any order.
+  bool allowsVectors(const WarpAccess& access) const {
+    return access.shape() != Shape::Scattered && (!strong || access.sharedLanes() != 0);
+  }
 };
 
 template <size_t Bytes>
@@ -34,54 +41,75 @@ using Unsigned = std::conditional_t<
     Bytes == 1, uint8_t,
     std::conditional_t<Bytes == 2, uint16_t, std::conditional_t<Bytes == 4, uint32_t, uint64_t>>>;
 
+/// One integer for each lane, an octet at a time. The access is not `Scattered`.
+template <typename Element, typename Lane>
+void loadWords(const WarpAccess& access, LaneMask mask, Lane* results) {
+  using Elements = Octet<Element>;
+  using Vector = typename Elements::Vector;
+  alignas(32) std::array<Lane, kWarpSize> spare;
+  Lane* lanes = mask == semantics::kAllLanes ? results : spare.data();
+  const auto at = [&](unsigned lane) { return Elements::loadOne(access.near(lane)); };
+  const auto fill = [&](auto load) {
+    for (unsigned n = 0; n < kWarpSize; n += kOctetLanes) Octet<Lane>::store(lanes + n, load(n));
+  };
+  if (access.shape() == Shape::Runs) {
+    fill([&](unsigned n) { return Elements::load(access.near(n)); });
+  } else if (access.shape() == Shape::Near) {
+    fill([&](unsigned n) {
+      return Vector{at(n),     at(n + 1), at(n + 2), at(n + 3),
+                    at(n + 4), at(n + 5), at(n + 6), at(n + 7)};
+    });
+  } else {
+    fill([&](unsigned n) { return Vector{} + at(n); });
+  }
+  if (mask != semantics::kAllLanes) semantics::mergeLanes(results, lanes, mask);
+}
+
 /// Moves `Count` elements for each lane. An element's sign decides how a narrow one is extended.
 template <typename Element, unsigned Count>
 class Transfer {
  public:
+  template <typename Address = AnyAddress>
   static void load(const Invocation& invocation, uint64_t detail) {
     const auto form = std::bit_cast<Form>(detail);
-    const WarpAccess access(invocation, Count, form.space, AccessKind::Read, kBytes);
+    const WarpAccess access(invocation, Count, form.space, AccessKind::Read, kBytes, Address{});
     const Transfer results(invocation.operands);
-    if (access.shape() == Shape::Uniform) {
-      results.broadcast(invocation.mask, read(access.base()));
-    } else if (kIsWholeLane && access.shape() == Shape::Contiguous && !form.strong) {
-      std::memcpy(results.operands_[0], access.base(), kBytes * kWarpSize);
-    } else if (access.shape() == Shape::Scattered && interleaved(access) == 0) {
-      forEachLane(invocation.mask,
-                  [&](unsigned lane) { results.set(lane, read(access.scattered(lane))); });
-    } else {
-      const LaneMask split = interleaved(access);
-      for (const unsigned lane : SetBits{invocation.mask & ~split}) {
-        results.set(lane, read(access[lane]));
-      }
-      for (const unsigned lane : SetBits{split}) {
-        Value value;
-        for (size_t word = 0; word < kBytes / 4; ++word) {
-          std::memcpy(wordOf(value, word), access[lane] + localOffset(4 * word, 0), 4);
-        }
-        results.set(lane, value);
-      }
+    const LaneMask mask = invocation.mask;
+    if (access.shape() == Shape::Uniform) return results.broadcast(mask, read(access.near(0)));
+    if (interleaved(access) != 0) return results.loadInterleaved(access, mask);
+    if constexpr (kIsWord) {
+      if (form.allowsVectors(access)) return loadWords<Element>(access, mask, results.operands_[0]);
     }
+    std::array<Value, kWarpSize> values;
+    for (const unsigned lane : SetBits{mask}) values[lane] = read(access[lane]);
+    semantics::forLanes(mask, [&](unsigned lane) { results.set(lane, values[lane]); });
   }
 
+  /// From the kernel's parameters, at an `offset` that is aligned. Every thread starts with these.
+  static void loadParameter(const Invocation& invocation, uint64_t offset) {
+    const Block& block = *invocation.group->block;
+    if (invocation.watcher != nullptr || offset + kBytes > block.launch->parameters.size()) {
+      return forHost<load<>>()(invocation, std::bit_cast<uint64_t>(Form{ir::Space::Param}));
+    }
+    Transfer(invocation.operands).broadcast(invocation.mask, read(block.parameters + offset));
+  }
+
+  template <typename Address = AnyAddress>
   static void store(const Invocation& invocation, uint64_t detail) {
     const auto form = std::bit_cast<Form>(detail);
-    const WarpAccess access(invocation, 0, form.space, AccessKind::Write, kBytes);
+    const WarpAccess access(invocation, 0, form.space, AccessKind::Write, kBytes, Address{});
     const Transfer sources(invocation.operands + 1);
-    if (kIsWholeLane && access.shape() == Shape::Contiguous && !form.strong) {
-      std::memcpy(access.base(), sources.operands_[0], kBytes * kWarpSize);
-      return;
-    }
-    const LaneMask split = interleaved(access);
-    for (const unsigned lane : SetBits{invocation.mask & ~split}) {
-      write(access[lane], sources.get(lane));
-    }
-    for (const unsigned lane : SetBits{split}) {
-      Value value = sources.get(lane);
-      for (size_t word = 0; word < kBytes / 4; ++word) {
-        std::memcpy(access[lane] + localOffset(4 * word, 0), wordOf(value, word), 4);
+    const LaneMask mask = invocation.mask;
+    if (interleaved(access) != 0) return sources.storeInterleaved(access, mask);
+    if constexpr (kIsWord) {
+      if (access.shape() == Shape::Runs && form.allowsVectors(access)) {
+        for (unsigned n = 0; n < kWarpSize; n += kOctetLanes) {
+          Octet<Element>::store(access.near(n), Octet<Lane>::load(sources.operands_[0] + n));
+        }
+        return;
       }
     }
+    for (const unsigned lane : SetBits{mask}) write(access[lane], sources.get(lane));
   }
 
  private:
@@ -90,8 +118,7 @@ class Transfer {
     Element elements[Count];
   };
   static constexpr size_t kBytes = sizeof(Value);
-  /// Whether memory and the operand's array have the same layout.
-  static constexpr bool kIsWholeLane = Count == 1 && (kBytes == 4 || kBytes == 8);
+  static constexpr bool kIsWord = Count == 1 && std::is_integral_v<Element>;
 
   explicit Transfer(Operands operands) {
     for (unsigned i = 0; i < Count; ++i) {
@@ -104,6 +131,27 @@ class Transfer {
   }
   static std::byte* wordOf(Value& value, size_t word) {
     return reinterpret_cast<std::byte*>(&value) + 4 * word;
+  }
+
+  [[gnu::noinline]] void loadInterleaved(const WarpAccess& access, LaneMask mask) const {
+    for (const unsigned lane : SetBits{mask & ~access.localLanes()}) set(lane, read(access[lane]));
+    for (const unsigned lane : SetBits{access.localLanes()}) {
+      Value value;
+      for (size_t word = 0; word < kBytes / 4; ++word) {
+        std::memcpy(wordOf(value, word), access[lane] + localOffset(4 * word, 0), 4);
+      }
+      set(lane, value);
+    }
+  }
+
+  [[gnu::noinline]] void storeInterleaved(const WarpAccess& access, LaneMask mask) const {
+    for (const unsigned lane : SetBits{mask & ~access.localLanes()}) write(access[lane], get(lane));
+    for (const unsigned lane : SetBits{access.localLanes()}) {
+      Value value = get(lane);
+      for (size_t word = 0; word < kBytes / 4; ++word) {
+        std::memcpy(access[lane] + localOffset(4 * word, 0), wordOf(value, word), 4);
+      }
+    }
   }
 
   // A lane's access is never torn, vectors included: look-back scans keep a flag and a value in
@@ -153,9 +201,11 @@ class Transfer {
 
   void broadcast(LaneMask mask, const Value& value) const {
     for (unsigned i = 0; i < Count; ++i) {
-      forEachLane(mask, [lanes = operands_[i], element = value.elements[i]](unsigned lane) {
-        lanes[lane] = static_cast<Lane>(element);
-      });
+      if constexpr (std::is_integral_v<Element>) {
+        semantics::broadcast(operands_[i], mask, static_cast<Lane>(value.elements[i]));
+      } else {
+        for (const unsigned lane : SetBits{mask}) operands_[i][lane] = value.elements[i];
+      }
     }
   }
 
@@ -167,17 +217,28 @@ using Function = decltype(Service::function);
 /// PTX's widest access, `.v8.b32` or `.v4.b64`.
 constexpr size_t kWidestBytes = 32;
 
+enum class Job : uint8_t { Load, LoadParameter, Store };
+
 template <typename Element, unsigned Count = 1>
-Function select(bool stores, size_t count) {
+Function select(Job job, size_t count) {
+  using Moves = Transfer<Element, Count>;
   if constexpr (Count > 8 || sizeof(Element) * Count > kWidestBytes) {
     return nullptr;
   } else if (count != Count) {
-    return select<Element, Count * 2>(stores, count);
-  } else if constexpr (std::is_signed_v<Element>) {
-    return stores ? select<std::make_unsigned_t<Element>, Count>(stores, count)
-                  : Transfer<Element, Count>::load;
+    return select<Element, Count * 2>(job, count);
+  } else if (job == Job::Store) {
+    if constexpr (std::is_signed_v<Element>) {
+      return select<std::make_unsigned_t<Element>, Count>(job, count);
+    } else {
+      return Count == 1 ? forHost<Transfer<Element, 1>::template store<>>()
+                        : Moves::template store<>;
+    }
+  } else if (job == Job::LoadParameter) {
+    return forHost<Transfer<Element, 1>::loadParameter>();
+  } else if constexpr (Count == 1 || sizeof(Element) >= sizeof(uint32_t)) {
+    return forHost<Moves::template load<>>();
   } else {
-    return stores ? Transfer<Element, Count>::store : Transfer<Element, Count>::load;
+    return Moves::template load<>;
   }
 }
 
@@ -186,20 +247,55 @@ struct Bits128 {
   uint64_t high;
 };
 
-Function select(ir::Type type, bool stores, size_t count) {
+Function select(ir::Type type, Job job, size_t count) {
   const bool extendsSign = ir::isSigned(type);
   switch (ir::bytesOf(type)) {
     case 1:
-      return extendsSign ? select<int8_t>(stores, count) : select<uint8_t>(stores, count);
+      return extendsSign ? select<int8_t>(job, count) : select<uint8_t>(job, count);
     case 2:
-      return extendsSign ? select<int16_t>(stores, count) : select<uint16_t>(stores, count);
+      return extendsSign ? select<int16_t>(job, count) : select<uint16_t>(job, count);
     case 4:
-      return select<uint32_t>(stores, count);
+      return select<uint32_t>(job, count);
     case 8:
-      return select<uint64_t>(stores, count);
+      return select<uint64_t>(job, count);
     default:
-      return select<Bits128>(stores, count);
+      return select<Bits128>(job, count);
   }
+}
+
+template <typename Element, typename Address>
+Function selectTuned(Job job) {
+  using Moves = Transfer<Element, 1>;
+  return job == Job::Store ? hydrazine::kWithAvx2<Moves::template store<Address>>
+                           : hydrazine::kWithAvx2<Moves::template load<Address>>;
+}
+
+/// Most accesses are of one word through a register, and have code of their own. Null for others.
+Function selectTuned(const ir::Instruction& instruction, Job job) {
+  using Shared = AddressIn<ir::Space::Shared, uint32_t>;
+  using Global = AddressIn<ir::Space::Global, uint64_t>;
+  const ir::Operand& address = instruction.at(job == Job::Store ? 0 : 1).front();
+  const unsigned bytes = ir::bytesOf(instruction.type());
+  if (!hydrazine::usesAvx2() || !address.isRegister() || instruction.mnemonic->vectorSize != 1 ||
+      (bytes != 4 && bytes != 8)) {
+    return nullptr;
+  }
+  const ir::Space space = instruction.mnemonic->space();
+  if (space == ir::Space::Shared && address.type == ir::Type::U32) {
+    return bytes == 4 ? selectTuned<uint32_t, Shared>(job) : selectTuned<uint64_t, Shared>(job);
+  }
+  if (space == ir::Space::Global && address.type != ir::Type::U32) {
+    return bytes == 4 ? selectTuned<uint32_t, Global>(job) : selectTuned<uint64_t, Global>(job);
+  }
+  return nullptr;
+}
+
+/// Whether a load is of one aligned value at a constant place in the kernel's parameters.
+bool loadsParameter(const ir::Instruction& load) {
+  const ir::Operand& address = load.operands.back();
+  return load.mnemonic->space() == ir::Space::Param && load.operands.size() == 2 &&
+         address.isImmediate() && static_cast<uint64_t>(address.value) < kWindowBytes &&
+         address.value % ir::bytesOf(load.type()) == 0;
 }
 
 }  // namespace
@@ -210,7 +306,14 @@ std::optional<Service> findLoadStoreService(const ir::Instruction& instruction) 
   if (!stores && opcode != ir::Opcode::Ld && opcode != ir::Opcode::Ldu) {
     return std::nullopt;
   }
-  const Function function = select(instruction.type(), stores, instruction.mnemonic->vectorSize);
+  if (!stores && loadsParameter(instruction)) {
+    return Service{select(instruction.type(), Job::LoadParameter, 1),
+                   static_cast<uint64_t>(instruction.operands.back().value)};
+  }
+  const Job job = stores ? Job::Store : Job::Load;
+  const Function tuned = selectTuned(instruction, job);
+  const Function function =
+      tuned != nullptr ? tuned : select(instruction.type(), job, instruction.mnemonic->vectorSize);
   if (function == nullptr) {
     return std::nullopt;
   }

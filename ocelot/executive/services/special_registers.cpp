@@ -5,15 +5,20 @@
 #include <mutex>
 
 #include "hydrazine/bits.h"
+#include "hydrazine/simd.h"
 #include "ocelot/executive/address_map.h"
 #include "ocelot/executive/services/families.h"
 #include "ocelot/executive/services/lanes.h"
+#include "ocelot/semantics/lane_loops.h"
 
 namespace ocelot::executive {
 namespace {
 
+using hydrazine::forHost;
 using hydrazine::SetBits;
 using ir::Special;
+using semantics::broadcast;
+using semantics::fillLanes;
 
 /// As on an H100, whose clock rate the virtual device reports.
 constexpr uint64_t kCyclesPerMicrosecond = 1980;
@@ -157,27 +162,36 @@ uint32_t laneValue(Special special, uint32_t thread) {
   }
 }
 
+/// Divides by a block's extent with a multiplication, which hosts have in vectors. It is exact
+/// for what is less than a warp beyond the largest extent.
+class Extent {
+ public:
+  explicit Extent(uint32_t size) : size_(size), factor_(((1U << kShift) + size - 1) / size) {}
+
+  uint32_t quotient(uint32_t value) const { return value * factor_ >> kShift; }
+  uint32_t remainder(uint32_t value) const { return value - quotient(value) * size_; }
+
+ private:
+  static constexpr unsigned kShift = 21;
+  uint32_t size_;
+  uint32_t factor_;
+};
+
 template <typename Lane>
 void readThreadIndex(const Invocation& invocation, unsigned axis, Lane* values) {
+  const auto fill = [&](auto make) { fillLanes(values, invocation.mask, make); };
   const Dim3 shape = invocation.group->block->shape;
-  Dim3 thread = invocation.group->tid;
-  if (thread.x + kWarpSize <= shape.x) {
-    const uint32_t first = component(thread, axis);
-    const uint32_t step = axis == 0 ? 1 : 0;
-    return forEachLane(invocation.mask, [=](unsigned lane) { values[lane] = first + lane * step; });
+  const Dim3 first = invocation.group->tid;
+  if (first.x + kWarpSize <= shape.x) {
+    if (axis != 0) return broadcast<Lane>(values, invocation.mask, component(first, axis));
+    return fill([=](unsigned lane) { return first.x + lane; });
   }
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-    if ((invocation.mask >> lane & 1) != 0) {
-      values[lane] = component(thread, axis);
-    }
-    if (++thread.x == shape.x) {
-      thread.x = 0;
-      if (++thread.y == shape.y) {
-        thread.y = 0;
-        ++thread.z;
-      }
-    }
-  }
+  const Extent row(shape.x);
+  if (axis == 0) return fill([=](unsigned lane) { return row.remainder(first.x + lane); });
+  const Extent plane(shape.y);
+  const auto rows = [=](unsigned lane) { return first.y + row.quotient(first.x + lane); };
+  if (axis == 1) return fill([=](unsigned lane) { return plane.remainder(rows(lane)); });
+  fill([=](unsigned lane) { return first.z + plane.quotient(rows(lane)); });
 }
 
 template <typename Lane>
@@ -190,14 +204,44 @@ void read(const Invocation& invocation, Special special, Lane* values) {
       values[lane] = laneValue(special, invocation.group->firstThread + lane);
     }
   } else {
-    const auto value = static_cast<Lane>(uniformValue(invocation, special));
-    forEachLane(invocation.mask, [=](unsigned lane) { values[lane] = value; });
+    broadcast(values, invocation.mask, static_cast<Lane>(uniformValue(invocation, special)));
   }
 }
 
 template <typename Lane>
 void move(const Invocation& invocation, uint64_t special) {
   read(invocation, static_cast<Special>(special), static_cast<Lane*>(invocation.operands[0]));
+}
+
+// Nearly every thread starts with some of these, so they go without the search of `read`.
+
+void moveThreadIndex(const Invocation& invocation, uint64_t axis) {
+  readThreadIndex(invocation, axis, static_cast<uint32_t*>(invocation.operands[0]));
+}
+
+void moveLaneIndex(const Invocation& invocation, uint64_t /*detail*/) {
+  const uint32_t first = invocation.group->firstThread;
+  fillLanes(static_cast<uint32_t*>(invocation.operands[0]), invocation.mask,
+            [=](unsigned lane) { return laneValue(Special::LaneId, first + lane); });
+}
+
+template <Dim3 Block::* kVector>
+void moveComponent(const Invocation& invocation, uint64_t axis) {
+  broadcast(static_cast<uint32_t*>(invocation.operands[0]), invocation.mask,
+            component(invocation.group->block->*kVector, axis));
+}
+
+Service findWordMove(Special special) {
+  const std::pair<Special, decltype(Service::function)> vectors[] = {
+      {Special::TidX, forHost<moveThreadIndex>()},
+      {Special::NtidX, forHost<moveComponent<&Block::shape>>()},
+      {Special::CtaidX, forHost<moveComponent<&Block::index>>()},
+      {Special::NctaidX, forHost<moveComponent<&Block::grid>>()}};
+  for (const auto& [first, function] : vectors) {
+    if (const unsigned axis = distance(first, special); axis < 3) return {function, axis};
+  }
+  if (special == Special::LaneId) return {forHost<moveLaneIndex>()};
+  return {move<uint32_t>, static_cast<uint64_t>(special)};
 }
 
 /// As in `mov.v4.u32 {a, b, c, d}, %tid`.
@@ -250,7 +294,8 @@ std::optional<Service> findSpecialRegisterService(const ir::Instruction& instruc
   }
   const unsigned bits = ir::bitsOf(instruction.type());
   if (instruction.opcode() == ir::Opcode::Mov && operands.size() == 2 && bits >= 32) {
-    return Service{bits == 64 ? move<uint64_t> : move<uint32_t>, operands[1].id};
+    return bits == 64 ? Service{move<uint64_t>, operands[1].id}
+                      : findWordMove(operands[1].special());
   }
   ir::Instruction onRegisters = instruction;
   for (ir::Operand& operand : onRegisters.operands) {
