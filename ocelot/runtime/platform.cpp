@@ -1,4 +1,5 @@
 #include "ocelot/runtime/platform.h"
+#include "hydrazine/simd.h"
 
 #include <fmt/core.h>
 #include <pthread.h>
@@ -47,6 +48,7 @@ executive::HostSettings hostSettings(const Configuration& configuration) {
 std::vector<std::shared_ptr<executive::Adapter>> createAdapters(
     const Configuration& configuration) {
   executive::HostSettings settings = hostSettings(configuration);
+  hydrazine::allowAvx2(configuration.simd != cpu::SimdLevel::Sse4);
   settings.emulator = emulator::createEngine({.optimise = configuration.optimise});
   const auto jit = createJit(configuration, settings.emulator);
   std::vector<std::shared_ptr<executive::Adapter>> adapters;

@@ -76,6 +76,8 @@ foreach(file IN LISTS families)
   cmake_path(GET file STEM family)
   set(forms ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/instructions/replay --family ${family})
   ocelot_test(instructions.${family}.emulator COMMAND ${ocelot} run --device emulator -- ${forms})
+  ocelot_test(instructions.${family}.emulator.sse4
+    COMMAND ${ocelot} run --device emulator --simd sse4 -- ${forms})
   if(OCELOT_JIT)
     set(on_cpu ${ocelot} run --device cpu -- ${forms})
     ocelot_test(instructions.${family}.cpu.sample COMMAND ${on_cpu} --sample 60)

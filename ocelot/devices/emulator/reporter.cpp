@@ -21,13 +21,6 @@ Reporter::Reporter(const Program& program, const executive::Group& group,
              .symbols = program.symbols,
              .callers = group.callers} {}
 
-void Reporter::before(const Step& step, LaneMask active, LaneMask executing) {
-  moveTo(step, active, executing);
-  trace::notify(observers_, &Observer::beforeInstruction, event_);
-}
-
-void Reporter::after() const { trace::notify(observers_, &Observer::afterInstruction, event_); }
-
 void Reporter::stopped() const {
   if (event_.instruction->does(ir::Synchronises)) {
     trace::notify(observers_, &Observer::barrierArrival, event_);
@@ -59,14 +52,6 @@ const void* Reporter::lanes(ir::RegisterId id) const {
 
 void Reporter::watch(std::span<const trace::Access> accesses) {
   trace::notify(observers_, &Observer::memoryAccess, event_, accesses);
-}
-
-void Reporter::moveTo(const Step& step, LaneMask active, LaneMask executing) {
-  event_.basicBlock = step.block;
-  event_.instruction = step.instruction;
-  event_.index = &step - program_.steps.data();
-  event_.active = active;
-  event_.executing = executing;
 }
 
 }  // namespace ocelot::emulator

@@ -71,6 +71,10 @@ void LiveBlock::configure(const Launch& launch, Executable& executable, const st
   local_.reserve(groups_.size() * groupLocalBytes + kAllocationSlack);
   for (size_t i = 0; i < groups_.size(); ++i)
     groups_[i].local = local_.data() + i * groupLocalBytes;
+  // What a faulty kernel finds in uninitialised memory must not depend on earlier launches.
+  if (!launch.observers.empty()) {
+    for (hydrazine::ScratchMemory* memory : {&frames_, &local_}) memory->clear();
+  }
 }
 
 void LiveBlock::layOutGroups(Grouping grouping) {
@@ -103,8 +107,7 @@ void LiveBlock::start(Dim3 index) {
     for (Group& group : groups_) std::ranges::fill(group.stackTop, entry_->function->frameBytes);
   }
   if (!block_.launch->observers.empty()) {
-    // What a faulty kernel finds in uninitialised memory must not depend on what ran before.
-    for (hydrazine::ScratchMemory* memory : {&frames_, &shared_, &local_}) memory->clear();
+    std::memset(block_.shared, 0, block_.sharedBytes);
     trace::notify(block_.launch->observers, &trace::Observer::blockBegin,
                   eventFor(block_, groups_));
   }

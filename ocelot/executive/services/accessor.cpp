@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 
 #include "hydrazine/bits.h"
@@ -41,6 +42,38 @@ void forEachRun(const Place& place, size_t bytes, Copy copy) {
     copy(word + skipped, done, run);
     done += run;
   }
+}
+
+/// The addresses of an operand that is a register.
+template <typename Address>
+struct AddressesIn {
+  const Address* bases;
+  Address displacement;
+
+  AddressesIn(const void* lanes, const ir::Operand& operand)
+      : bases(static_cast<const Address*>(lanes)), displacement(operand.value) {}
+  uint64_t operator()(unsigned lane) const { return bases[lane] + displacement; }
+};
+
+/// Lists the lanes' accesses as if each were resolved like `model`, which is lane 0's at `first`.
+/// Returns the bits in which any address differs from that.
+template <typename AddressOf>
+uint64_t describeAlike(const trace::Access& model, uint64_t first, LaneMask mask,
+                       trace::Access* accesses, AddressOf addressOf) {
+  // All but the address fits in one word, so an access takes two stores.
+  using Words = std::array<uint64_t, 2>;
+  constexpr uint64_t kPerLane =
+      std::bit_cast<Words>(trace::Access{.lane = 1})[1] - std::bit_cast<Words>(trace::Access{})[1];
+  const uint64_t rest = std::bit_cast<Words>(model)[1];
+  const uint64_t shift = model.address - first;
+  uint64_t differences = 0;
+  for (const unsigned lane : hydrazine::SetBits{mask}) {
+    const uint64_t address = addressOf(lane);
+    differences |= address ^ first;
+    const Words words = {address + shift, rest + lane * kPerLane};
+    std::memcpy(static_cast<void*>(accesses++), words.data(), sizeof words);
+  }
+  return differences;
 }
 
 std::string whyInaccessible(const DeviceServices& device, uint64_t address) {
@@ -178,12 +211,37 @@ void Accessor::announce(unsigned addressOperand, uint32_t bytes) {
   if (watcher_ == nullptr) {
     return;
   }
-  std::array<trace::Access, kWarpSize> accesses;
-  size_t count = 0;
-  for (const unsigned lane : hydrazine::SetBits{invocation_.mask}) {
-    accesses[count++] = describe(lane, addressOf(invocation_, addressOperand, lane), bytes);
+  // A union, so that the array is not filled twice.
+  union Accesses {
+    Accesses() {}
+    std::array<trace::Access, kWarpSize> each;
+  } accesses;
+  const LaneMask mask = invocation_.mask;
+  const auto addressIn = [&](unsigned lane) {
+    return addressOf(invocation_, addressOperand, lane);
+  };
+  const uint64_t first = addressIn(std::countr_zero(mask));
+  const trace::Access model = describe(0, first, bytes);
+  const ir::Operand& operand = invocation_.instruction->operands[addressOperand];
+  const void* bases = invocation_.operands[addressOperand];
+  uint64_t differences = 0;
+  if (operand.isImmediate()) {
+    differences =
+        describeAlike(model, first, mask, accesses.each.data(), [=](unsigned) { return first; });
+  } else if (operand.type == ir::Type::U32) {
+    differences = describeAlike(model, first, mask, accesses.each.data(),
+                                AddressesIn<uint32_t>(bases, operand));
+  } else {
+    differences = describeAlike(model, first, mask, accesses.each.data(),
+                                AddressesIn<uint64_t>(bases, operand));
   }
-  watcher_->watch({accesses.data(), count});
+  // Addresses are resolved alike unless they are in different windows, or blocks of a cluster.
+  if (differences >= (model.space == Space::Global ? kWindowBytes : kClusterStride)) {
+    trace::Access* next = accesses.each.data();
+    for (const unsigned lane : hydrazine::SetBits{mask})
+      *next++ = describe(lane, addressIn(lane), bytes);
+  }
+  watcher_->watch({accesses.each.data(), static_cast<size_t>(std::popcount(mask))});
   watcher_ = nullptr;
 }
 

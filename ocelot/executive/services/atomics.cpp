@@ -58,17 +58,18 @@ void withCell(const WarpAccess& access, unsigned lane, size_t bytes, Update upda
   place.write(cell.data(), bytes);
 }
 
-/// One element for each lane, in memory that is all shared or all global. `old` gets the results.
+/// One element for each lane, in one allocation or block. `old` gets the results.
 template <typename Cell>
-void updateWords(const WarpAccess& access, LaneMask mask, semantics::AtomicUpdate update,
-                 const Cell* b, const Cell* c, Cell* old) {
-  const bool isShared = access.sharedLanes() != 0;
-  if (isShared || access.shape() != WarpAccess::Shape::Uniform) {
+[[gnu::flatten]] void updateWords(const WarpAccess& access, LaneMask mask,
+                                  semantics::AtomicUpdate update, const Cell* b, const Cell* c,
+                                  Cell* old) {
+  const auto updateEach = [&](bool isShared) {
     for (const unsigned lane : SetBits{mask}) {
-      old[lane] = updateCell<Cell>(access[lane], isShared, update, b[lane], c[lane]);
+      old[lane] = updateCell<Cell>(access.near(lane), isShared, update, b[lane], c[lane]);
     }
-    return;
-  }
+  };
+  if (access.sharedLanes() != 0) return updateEach(true);
+  if (access.shape() != WarpAccess::Shape::Uniform) return updateEach(false);
   // Other host threads see the updates of all lanes as one.
   const std::atomic_ref cell(*reinterpret_cast<Cell*>(access.near(0)));
   Cell first = cell.load(std::memory_order_relaxed);
@@ -91,12 +92,11 @@ void updateElements(const Invocation& invocation, uint64_t detail) {
   const auto operand = [&](unsigned index) {
     return static_cast<Lane*>(invocation.operands[index]);
   };
-  const LaneMask shared = access.sharedLanes();
   if (form.elements == 1 && bytes == sizeof(Lane) && access.localLanes() == 0 &&
-      (shared == 0 || shared == invocation.mask)) {
+      access.shape() != WarpAccess::Shape::Scattered) {
     const Lane* b = operand(form.address + 1);
     std::array<Lane, kWarpSize> old = {};
-    updateWords(access, invocation.mask, operation.update(shared != 0), b,
+    updateWords(access, invocation.mask, operation.update(access.sharedLanes() != 0), b,
                 form.op == AtomicOp::Cas ? operand(form.address + 2) : b, old.data());
     if (form.address != 0) semantics::mergeLanes(operand(0), old.data(), invocation.mask);
     return;
