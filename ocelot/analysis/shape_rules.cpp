@@ -12,11 +12,6 @@ using hydrazine::lowBits;
 using ir::Opcode;
 using ir::Special;
 
-bool isPlainInteger(ir::Type type) {
-  return !ir::isFloat(type) && type != ir::Type::U16x2 && type != ir::Type::S16x2 &&
-         ir::bitsOf(type) >= 8 && ir::bitsOf(type) <= 64;
-}
-
 int64_t wrappingProduct(int64_t a, uint64_t b) {
   return static_cast<int64_t>(static_cast<uint64_t>(a) * b);
 }
@@ -86,6 +81,11 @@ Shape shiftedRight(const Shape& a, unsigned count, unsigned lanes) {
 
 }  // namespace
 
+bool isScalarInteger(ir::Type type) {
+  return !ir::isFloat(type) && type != ir::Type::U16x2 && type != ir::Type::S16x2 &&
+         ir::bitsOf(type) >= 8 && ir::bitsOf(type) <= 64;
+}
+
 ShapeRules::ShapeRules(const ir::Function& function, const LaneLayout& layout)
     : registers(function.registers.size()),
       forecast(function.registers.size()),
@@ -116,6 +116,7 @@ Shape ShapeRules::special(Special special) const {
     if (!layout_.block) return std::nullopt;
     return (*layout_.block)[static_cast<size_t>(special) - static_cast<size_t>(first)];
   };
+  if (layout_.isWholeBlock && special > Special::NctaidZ) return Shape::varying();
   switch (special) {
     case Special::TidX:
     case Special::TidY:
@@ -175,10 +176,14 @@ Shape ShapeRules::effectful(const ir::Instruction& instruction) const {
   const auto uniformIf = [](bool condition) {
     return condition ? Shape::uniform() : Shape::varying();
   };
+  const ir::Space space = instruction.mnemonic->space();
+  const bool readsConstant =
+      instruction.opcode() == Opcode::Ld &&
+      (space == ir::Space::Param || space == ir::Space::Const || instruction.has("nc"));
+  if (layout_.isWholeBlock && !readsConstant) return Shape::varying();
   switch (instruction.opcode()) {
     case Opcode::Ld:
     case Opcode::Ldu: {
-      const ir::Space space = instruction.mnemonic->space();
       const bool isPrivate =
           space == ir::Space::Local || (space == ir::Space::Generic && layout_.hasLocalMemory);
       return uniformIf(!isPrivate && source(instruction.at(1).front()).isUniform());
@@ -213,8 +218,8 @@ std::optional<Shape> ShapeRules::integer(const ir::Instruction& instruction) con
     const Shape either = join(in(1), in(2));
     return either.isIndexed() ? Shape::varying(either.zeroBitsInAllLanes()) : either;
   }
-  if (!std::ranges::all_of(instruction.mnemonic->types, isPlainInteger) || instruction.has("sat") ||
-      operands.back().implicit) {
+  if (!std::ranges::all_of(instruction.mnemonic->types, isScalarInteger) ||
+      instruction.has("sat") || operands.back().implicit) {
     return std::nullopt;
   }
   switch (opcode) {
@@ -300,7 +305,7 @@ Shape ShapeRules::widened(const ir::Operand& operand, unsigned bits) const {
 
 /// Whether a `setp` on values that are not all uniform still has one answer for all lanes.
 bool ShapeRules::comparesAlike(const ir::Instruction& instruction) const {
-  if (!isPlainInteger(instruction.type()) || ir::bitsOf(instruction.type()) < 32) return false;
+  if (!isScalarInteger(instruction.type()) || ir::bitsOf(instruction.type()) < 32) return false;
   const auto combined = instruction.at(3);
   if (!combined.empty() && !source(combined.front()).isUniform()) return false;
 

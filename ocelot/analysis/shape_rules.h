@@ -9,6 +9,9 @@
 
 namespace ocelot::analysis {
 
+/// One integer of 8 to 64 bits: the values that can have a stride.
+bool isScalarInteger(ir::Type type);
+
 /// How a block's threads lie in lanes.
 struct LaneLayout {
   /// A power of two, up to 32.
@@ -19,6 +22,8 @@ struct LaneLayout {
   std::optional<std::array<uint32_t, 3>> block;
   /// If so, one generic address can hold a different value for each lane.
   bool hasLocalMemory = true;
+  /// The lanes stand for all the threads of a block, which need not run at the same time.
+  bool isWholeBlock = false;
 };
 
 /// The shape of an instruction's results, given the shapes of the registers.

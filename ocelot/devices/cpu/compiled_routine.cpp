@@ -1,6 +1,7 @@
 #include "ocelot/devices/cpu/compiled_routine.h"
 
 #include <fmt/core.h>
+#include <pmmintrin.h>
 
 #include <cstring>
 
@@ -17,10 +18,33 @@ using executive::Group;
 using executive::LaneMask;
 using executive::PointId;
 
+/// Sets or clears the processor's flushing of subnormals for a while, if `isNeeded`.
+class FlushMode {
+ public:
+  FlushMode(bool isNeeded, bool flushes) : isNeeded_(isNeeded), flushes_(flushes) {
+    if (isNeeded_) set(flushes_);
+  }
+  FlushMode(const FlushMode&) = delete;
+  ~FlushMode() {
+    if (isNeeded_) set(!flushes_);
+  }
+
+ private:
+  static void set(bool flushes) {
+    _mm_setcsr(_MM_MASK_MASK | (flushes ? _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON : 0));
+  }
+
+  bool isNeeded_;
+  bool flushes_;
+};
+
 template <auto Method>
 void callOut(uint32_t site, Group* group, std::byte* scratch, LaneMask mask, uint32_t frameBase) {
   Trap& trap = Trap::current();
-  trap.shelter([&] { (trap.sites[site].*Method)(*group, scratch, mask, frameBase); });
+  trap.shelter([&] {
+    const FlushMode exact(trap.flushes, false);
+    (trap.sites[site].*Method)(*group, scratch, mask, frameBase);
+  });
 }
 
 [[noreturn]] void throwBadAddress(const executive::Block& block, uint64_t address) {
@@ -42,11 +66,13 @@ CompiledRoutine::CompiledRoutine(const executive::BoundFunction& bound, const Pl
                                  MachineCode code)
     : code_(std::move(code)),
       trustsAddresses_(plan.variant.globalMemory == GlobalMemory::Unchecked),
+      flushes_(plan.flushesInHardware),
       homes_(plan.frame.homes) {
   function = &bound;
   frameBytes = plan.frame.bytes;
   mailboxOffset = plan.frame.mailboxOffset;
-  for (const Stop& stop : plan.stops.all()) {
+  const size_t scheduled = plan.lockstep ? 1 : plan.stops.all().size();
+  for (const Stop& stop : std::span(plan.stops.all()).first(scheduled)) {
     points.push_back(stop.point);
     std::vector<unsigned>& uniform = uniformResults_.emplace_back();
     if (stop.point.kind != executive::Point::Kind::Collective) continue;
@@ -60,7 +86,9 @@ CompiledRoutine::CompiledRoutine(const executive::BoundFunction& bound, const Pl
 
 PointId CompiledRoutine::run(std::span<Group> groups, std::byte* frames, PointId from) const {
   const executive::Block& block = *groups.front().block;
+  const FlushMode mode(flushes_, true);
   Trap trap(code_.sites.data(), trustsAddresses_);
+  trap.flushes = flushes_;
   if (_setjmp(trap.landing) != 0) {
     if (trap.exception) std::rethrow_exception(trap.exception);
     throwBadAddress(block, trap.address);

@@ -45,6 +45,7 @@ class CompiledRoutine final : public executive::Routine {
  private:
   MachineCode code_;
   bool trustsAddresses_;
+  bool flushes_;
   /// By point: the live values, and the results in the mailbox that the code takes to be uniform.
   std::vector<std::vector<Home>> homes_;
   std::vector<std::vector<unsigned>> uniformResults_;

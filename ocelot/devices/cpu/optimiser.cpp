@@ -5,7 +5,11 @@
 #include <llvm/Transforms/Scalar/ADCE.h>
 #include <llvm/Transforms/Scalar/EarlyCSE.h>
 #include <llvm/Transforms/Scalar/LICM.h>
+#include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
+#include <llvm/Transforms/Utils/Mem2Reg.h>
+
+#include "ocelot/devices/cpu/end_idle_loops.h"
 
 namespace ocelot::cpu {
 
@@ -21,6 +25,17 @@ void optimise(llvm::Module& module, llvm::TargetMachine& machine) {
   builder.crossRegisterProxies(loops, functions, callGraph, modules);
 
   llvm::FunctionPassManager passes;
+  builder.registerPipelineParsingCallback([](llvm::StringRef name, llvm::FunctionPassManager& list, auto) {
+    if (name != "idle") return false;
+    list.addPass(EndIdleLoops());
+    return true;
+  });
+  if (const char* text = getenv("PIPE")) {
+    llvm::cantFail(builder.parsePassPipeline(passes, text));
+    llvm::createModuleToFunctionPassAdaptor(std::move(passes)).run(module, modules);
+    return;
+  }
+  passes.addPass(llvm::SROAPass(llvm::SROAOptions::PreserveCFG));
   passes.addPass(llvm::EarlyCSEPass(/*UseMemorySSA=*/true));
   passes.addPass(llvm::InstCombinePass());
   passes.addPass(llvm::SimplifyCFGPass());

@@ -20,7 +20,9 @@ bool isNearDeviceMemory(uint64_t address) {
 
 void onSegmentationFault(int number, siginfo_t* info, void* context) {
   const auto address = reinterpret_cast<uint64_t>(info->si_addr);
-  if (Trap* trap = currentTrap; trap && (trap->claimsAnyAddress || isNearDeviceMemory(address))) {
+  if (Trap* trap = currentTrap;
+      trap && info->si_code > 0 &&
+      (trap->isInCompiledCode || trap->claimsAnyAddress || isNearDeviceMemory(address))) {
     trap->address = address;
     _longjmp(trap->landing, 1);
   }

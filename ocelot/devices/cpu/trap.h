@@ -16,7 +16,7 @@ struct Trap {
   static void install();
   static Trap& current();
 
-  /// With `anyAddress`, a fault outside the device range is taken to be the kernel's as well.
+  /// Any fault of compiled code is the kernel's. With `anyAddress`, so is any in what that calls.
   Trap(const Site* routineSites, bool anyAddress);
   Trap(const Trap&) = delete;
   ~Trap();
@@ -25,7 +25,9 @@ struct Trap {
   template <typename Work>
   void shelter(Work work) {
     try {
+      isInCompiledCode = false;
       work();
+      isInCompiledCode = true;
       return;
     } catch (...) {
       exception = std::current_exception();
@@ -35,6 +37,9 @@ struct Trap {
 
   const Site* sites;
   bool claimsAnyAddress;
+  /// The compiled code has the processor flush subnormals, and what it calls must not.
+  bool flushes = false;
+  volatile bool isInCompiledCode = true;
   std::jmp_buf landing;
   /// After a jump: what was thrown, or else the address that faulted.
   std::exception_ptr exception;

@@ -1,5 +1,6 @@
 #include "ocelot/devices/cpu/codegen/address.h"
 
+#include "ocelot/devices/cpu/plan/access.h"
 #include "ocelot/executive/address_map.h"
 #include "ocelot/executive/layout.h"
 
@@ -8,7 +9,6 @@ namespace {
 
 using analysis::Shape;
 using executive::Block;
-using ir::Opcode;
 using ir::Space;
 
 /// If one lane of a group is in bounds and all lie within this many bytes, all are in the slack.
@@ -21,26 +21,11 @@ constexpr uint32_t kConstantBytes = uint32_t{1} << 30;
 /// How many instructions one bounds check looks ahead.
 constexpr size_t kLookAhead = 512;
 
-/// The address operand of a load, store or atomic, and how many bytes it covers.
-struct Access {
-  static std::optional<Access> of(const ir::Instruction& instruction) {
-    const Opcode opcode = instruction.opcode();
-    if (opcode != Opcode::Ld && opcode != Opcode::Ldu && opcode != Opcode::St &&
-        opcode != Opcode::Atom && opcode != Opcode::Red) {
-      return std::nullopt;
-    }
-    const auto address = std::ranges::find_if(instruction.operands,
-                                              [](const ir::Operand& each) { return each.address; });
-    return Access{&instruction, &*address, instruction.mnemonic->space(),
-                  address->isRegister() ? address->value : 0,
-                  ir::bytesOf(instruction.type()) * instruction.mnemonic->vectorSize};
-  }
-
-  const ir::Instruction* instruction;
-  const ir::Operand* address;
-  Space space;
-  int64_t displacement;
-  uint32_t bytes;
+/// The host memory behind an address.
+struct Located {
+  Place place;
+  /// Whether `place` may be used; if not, the host makes the access or finds its fault.
+  Value* isUsable = nullptr;
 };
 
 class Locator {
@@ -63,6 +48,7 @@ class Locator {
       }
     }
     Value* addresses = displaced(b_.toVector(address));
+    if (isCovered()) return {{.index = addresses}, b_.getTrue()};
     return {{.index = addresses},
             b_.CreateNot(b_.any(b_.CreateNot(isDeviceAddress(addresses)), e_.mask()))};
   }
@@ -83,6 +69,40 @@ class Locator {
       place.index = checkedOffsets(address, limit);
     }
     return {place, b_.getTrue()};
+  }
+
+  /// The place of an access whose lanes are probably `stride` apart. It is usable if they are.
+  std::optional<Located> guessedGlobal(int64_t stride) {
+    Lanes address = e_.read(*access_.address);
+    Shape& shape = address.shape;
+    if (!shape.isIndexed()) {
+      const Line line = fitLine(address.value, stride);
+      Value* start = displaced(line.start);
+      return Located{
+          {.base = pointerTo(start), .stride = stride, .isAllReadable = hasSlack(stride)},
+          b_.CreateAnd(line.fits, isDeviceAddress(start))};
+    }
+    if (shape.scale == 0 || !isRegular(shape.scale) || stride % shape.scale != 0) return {};
+    const Line line = fitLine(address.extra, stride / shape.scale);
+    shape.affineIndex = true;
+    shape.stride = stride / shape.scale;
+    address.extra = line.start;
+    const Located located = steppedGlobal(address);
+    return Located{located.place, b_.CreateAnd(line.fits, located.isUsable)};
+  }
+
+  Located guessedArena(int64_t stride, Value* base, Value* limit) {
+    const Line line = fitLine(b_.toVector(b_.truncate(e_.read(*access_.address), 32)), stride);
+    Value* start = displaced(line.start);
+    const auto isWithin = [&](int64_t lane) {
+      return b_.CreateICmpULT(b_.CreateAdd(start, b_.getInt32(lane * stride)), limit);
+    };
+    Value* isAligned = b_.CreateIsNull(b_.CreateAnd(start, access_.bytes - 1));
+    return {{.base = b_.CreatePtrAdd(base, b_.CreateZExt(start, b_.getInt64Ty())),
+             .stride = stride,
+             .isAllReadable = true,
+             .isExclusive = access_.space == Space::Shared},
+            b_.CreateAnd({line.fits, isAligned, isWithin(0), isWithin(b_.lanes - 1)})};
   }
 
   Located local() {
@@ -113,6 +133,27 @@ class Locator {
   }
 
  private:
+  /// The values `start + stride * lane`, and whether the active lanes of a vector have them.
+  struct Line {
+    Value* start;
+    Value* fits;
+  };
+
+  Line fitLine(Value* vector, int64_t stride) const {
+    llvm::Type* element = vector->getType()->getScalarType();
+    Value* starts = b_.CreateSub(vector, b_.steps(element, stride));
+    Value* start = e_.mask() == b_.allLanes()
+                       ? b_.CreateExtractElement(starts, uint64_t{0})
+                       : b_.loadLane(element, b_.spill(starts, 0), b_.firstLane(e_.mask()));
+    Value* equal = b_.maskOf(b_.CreateICmpEQ(starts, b_.splat(start)));
+    return {start, b_.CreateICmpEQ(b_.CreateAnd(equal, e_.mask()), e_.mask())};
+  }
+
+  /// Whether the launch has tested the parameter that the address comes from.
+  bool isCovered() const {
+    return e_.plan.pointers.covers(*access_.instruction, e_.plan.variant.validPointers);
+  }
+
   bool isRegular(int64_t stride) const {
     return stride % access_.bytes == 0 && stride <= kLargestStride && stride >= -kLargestStride;
   }
@@ -131,6 +172,7 @@ class Locator {
 
   /// Aligned, and in the device range.
   Value* isDeviceAddress(Value* address) const {
+    if (isCovered()) return b_.getTrue();
     const uint64_t lowBits = access_.bytes - 1;
     if (e_.plan.variant.globalMemory != GlobalMemory::Unchecked) {
       Value* telling = b_.CreateAnd(address, ~(executive::kDeviceBytes - 1) | lowBits);
@@ -155,7 +197,7 @@ class Locator {
 
     // If lane 0 is outside the range then so is every lane, and nothing else is valid. One test
     // serves all displacements, since the guard zones are wider than any of them.
-    if (!access_.address->isRegister()) {
+    if (!access_.address->isRegister() || isCovered()) {
       e_.require(isValid, *access_.instruction);
     } else if (CheckedAddress& checked = checksOfRegister(); checked.alignment < access_.bytes) {
       checked.alignment = access_.bytes;
@@ -243,13 +285,13 @@ class Locator {
     CheckedAddress unnamed;
     CheckedAddress& checked = access_.address->isRegister() ? checksOfRegister() : unnamed;
     const CheckedAddress before = checked;
-    const bool isCovered =
+    const bool isKnown =
         access_.displacement >= before.lowest && access_.displacement <= before.highest;
     const auto [lowest, highest] =
-        std::ranges::minmax(isCovered ? llvm::SmallVector<Access, 8>{access_} : accessesAhead(), {},
+        std::ranges::minmax(isKnown ? llvm::SmallVector<Access, 8>{access_} : accessesAhead(), {},
                             &Access::displacement);
     checked.alignment = std::max(before.alignment, access_.bytes);
-    if (!isCovered) {
+    if (!isKnown) {
       checked.lowest = lowest.displacement;
       checked.highest = highest.displacement;
     }
@@ -259,7 +301,7 @@ class Locator {
       e_.require(b_.CreateIsNull(b_.CreateAnd(address.value, access_.bytes - 1)),
                  *access_.instruction);
     }
-    if (isCovered) return;
+    if (isKnown) return;
     const int64_t span = address.shape.stride * (b_.lanes - 1);
     const auto require = [&](const Access& end) {
       Value* top = b_.CreateAdd(b_.convert(address.value, b_.getInt64Ty(), true),
@@ -289,41 +331,76 @@ class Locator {
   Access access_;
 };
 
-}  // namespace
+/// The start and the size of shared, constant or parameter memory.
+std::pair<Value*, Value*> arenaOf(Emitter& e, Space space) {
+  Builder& b = e.b;
+  if (space == Space::Param) {
+    return {e.arguments.parameters, b.getInt32(executive::parameterBytesOf(e.plan.kernel))};
+  }
+  if (space == Space::Const) {
+    return {b.CreateIntToPtr(b.getInt64(executive::kConstantWindow), b.getPtrTy()),
+            b.getInt32(kConstantBytes)};
+  }
+  const auto known = e.plan.variant.sharedBytes;
+  return {b.loadFixed(b.getPtrTy(), e.arguments.block, offsetof(Block, shared)),
+          known ? b.getInt32(*known)
+                : b.loadFixed(b.getInt32Ty(), e.arguments.block, offsetof(Block, sharedBytes))};
+}
 
-std::optional<Located> locate(Step& step) {
-  Emitter& e = step.e;
-  Builder& b = step.b;
+Located locate(Step& step) {
   const Access access = *Access::of(step.instruction);
-  if (access.displacement % access.bytes != 0 || !llvm::isInt<32>(access.displacement))
+  Locator locator(step, access);
+  if (access.mayBeGlobal()) return locator.global();
+  if (access.space == Space::Local) return locator.local();
+  const auto [base, limit] = arenaOf(step.e, access.space);
+  return locator.arena(base, limit);
+}
+
+/// For an address that is probably affine: its place, which is usable if it turns out to be so.
+std::optional<Located> guessLocation(Step& step) {
+  const Access access = *Access::of(step.instruction);
+  if (!access.address->isRegister() || access.space == Space::Local) return std::nullopt;
+  const Shape& shape = step.e.plan.divergence.shapeOf(access.address->id);
+  const auto stride = step.e.plan.strides.of(access.address->id);
+  if (shape.isAffine() || shape.affineIndex || !stride) return std::nullopt;
+  // Other strides gain too little.
+  const bool loads = !step.instruction.does(ir::WritesMemory);
+  if (loads ? !access.isDense(*stride) : *stride != (access.isAtomic() ? 0 : access.bytes)) {
     return std::nullopt;
+  }
 
   Locator locator(step, access);
-  const bool writes = step.instruction.does(ir::WritesMemory);
-  switch (access.space) {
-    case Space::Generic:
-    case Space::Global:
-      if (ir::bitsOf(access.address->type) != 64) return std::nullopt;
-      return locator.global();
-    case Space::Shared: {
-      const auto known = e.plan.variant.sharedBytes;
-      return locator.arena(
-          b.loadFixed(b.getPtrTy(), e.arguments.block, offsetof(Block, shared)),
-          known ? b.getInt32(*known)
-                : b.loadFixed(b.getInt32Ty(), e.arguments.block, offsetof(Block, sharedBytes)));
-    }
-    case Space::Const:
-      return locator.arena(b.CreateIntToPtr(b.getInt64(executive::kConstantWindow), b.getPtrTy()),
-                           b.getInt32(kConstantBytes));
-    case Space::Param:
-      if (writes) return std::nullopt;
-      return locator.arena(e.arguments.parameters,
-                           b.getInt32(executive::parameterBytesOf(e.plan.kernel)));
-    case Space::Local:
-      return locator.local();
-    default:
-      return std::nullopt;
-  }
+  if (access.mayBeGlobal()) return locator.guessedGlobal(*stride);
+  const auto [base, limit] = arenaOf(step.e, access.space);
+  return locator.guessedArena(*stride, base, limit);
+}
+
+}  // namespace
+
+bool canLocate(const ir::Instruction& instruction) {
+  const Access access = *Access::of(instruction);
+  if (access.displacement % access.bytes != 0 || !llvm::isInt<32>(access.displacement))
+    return false;
+  if (access.mayBeGlobal()) return ir::bitsOf(access.address->type) == 64;
+  if (access.space == Space::Param) return !instruction.does(ir::WritesMemory);
+  return access.space == Space::Shared || access.space == Space::Const ||
+         access.space == Space::Local;
+}
+
+void defineAt(Step& step, llvm::function_ref<Values(const Place&)> access) {
+  const auto anywhere = [&] {
+    const Located located = locate(step);
+    return step.orCallOut(located.isUsable, [&] { return access(located.place); });
+  };
+  const std::optional<Located> guess = guessLocation(step);
+  if (!guess) return step.define(anywhere());
+  step.define(step.b.branch(
+      guess->isUsable, [&] { return step.fitted(access(guess->place)); }, anywhere, false));
+}
+
+Value* valueOf(Step& step, size_t index) {
+  const Lanes value = step.lanes(index);
+  return value.shape.isUniform() ? value.value : step.b.toVector(value);
 }
 
 }  // namespace ocelot::cpu

@@ -1,21 +1,20 @@
 #pragma once
 
-#include <optional>
-
 #include "ocelot/devices/cpu/codegen/place.h"
 #include "ocelot/devices/cpu/codegen/step.h"
 
 namespace ocelot::cpu {
 
-/// The host memory behind the address of a load, store or atomic.
-struct Located {
-  /// For local memory, the place of each lane's first word.
-  Place place;
-  /// Whether `place` may be used; if not, the host makes the access or finds its fault.
-  Value* isUsable = nullptr;
-};
+/// False for a load, store or atomic that is left to the host.
+bool canLocate(const ir::Instruction& instruction);
 
-/// Emits the checks of an access. Nothing, with nothing emitted, if it is left to the host.
-std::optional<Located> locate(Step& step);
+/// Checks the address of such an instruction, and defines its results by `access`. That is emitted
+/// for each form that the place can take. For local memory it is that of each lane's first word.
+void defineAt(Step& step, llvm::function_ref<Values(const Place&)> access);
+
+/// A source as a scalar if it is uniform, and otherwise as a vector.
+Value* valueOf(Step& step, size_t index);
+
+bool translateAtomic(Step& step);
 
 }  // namespace ocelot::cpu

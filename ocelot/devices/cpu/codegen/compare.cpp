@@ -61,19 +61,27 @@ Value* maskByCounting(Builder& b, Predicate predicate, Lanes x, Lanes y) {
       !x.shape.laneBits(b.lanes) || x.value->getType()->getIntegerBitWidth() < 32) {
     return nullptr;
   }
-  // The bound is among the lanes, or they all agree with lane 0.
+  // Only `==`, `<` and `<=` are made directly, in a form that shows LLVM when the mask is empty.
+  if (predicate == CmpInst::ICMP_NE || llvm::ICmpInst::isGT(predicate) ||
+      llvm::ICmpInst::isGE(predicate)) {
+    return b.CreateXor(maskByCounting(b, CmpInst::getInversePredicate(predicate), x, y),
+                       b.allLanes());
+  }
   Value* distance = b.CreateSub(y.value, x.value);
-  Value* isAmong = b.CreateICmpULT(distance, b.constantLike(distance, b.lanes));
-  Value* equal = b.CreateShl(b.getInt32(1), b.CreateAnd(b.convert(distance, b.getInt32Ty()), 31));
-  Value* below = b.CreateSub(equal, b.getInt32(1));
-  Value* mask = b.getInt32(0);
-  const auto holds = [&](int left) {
-    return llvm::ICmpInst::compare(llvm::APInt(8, left), llvm::APInt(8, 1), predicate);
+  const auto bitAt = [&](Value* lane) {
+    Value* last = b.constantLike(lane, b.lanes - 1);
+    Value* capped = b.CreateBinaryIntrinsic(llvm::Intrinsic::umin, lane, last);
+    return b.CreateShl(b.getInt32(1), b.convert(capped, b.getInt32Ty()));
   };
-  if (holds(0)) mask = below;
-  if (holds(1)) mask = b.CreateOr(mask, equal);
-  if (holds(2)) mask = b.CreateOr(mask, b.CreateXor(b.CreateOr(below, equal), b.allLanes()));
-  return b.CreateSelect(isAmong, mask, b.maskOf(b.CreateICmp(predicate, x.value, y.value)));
+  if (predicate == CmpInst::ICMP_EQ) {
+    return b.CreateSelect(b.CreateICmpULT(distance, b.constantLike(distance, b.lanes)),
+                          bitAt(distance), b.getInt32(0));
+  }
+  Value* highest =
+      bitAt(llvm::ICmpInst::isLT(predicate) ? b.CreateSub(distance, b.constantLike(distance, 1))
+                                            : distance);
+  return b.CreateSelect(b.CreateICmp(predicate, x.value, y.value),
+                        b.CreateOr(highest, b.CreateSub(highest, b.getInt32(1))), b.getInt32(0));
 }
 
 /// Applies `.and`, `.or` or `.xor`.

@@ -11,6 +11,7 @@
 #include <map>
 
 #include "ocelot/devices/cpu/codegen/families.h"
+#include "ocelot/devices/cpu/plan/access.h"
 
 namespace ocelot::cpu {
 namespace {
@@ -21,6 +22,11 @@ using ir::BlockId;
 using ir::Opcode;
 using llvm::BasicBlock;
 using Frontier = std::span<const BlockId>;
+
+/// A copy of a basic block must save about one machine instruction for this many in it.
+constexpr size_t kInstructionsPerGain = 6;
+/// The most instructions of a function that are copied.
+constexpr size_t kCopyBudget = 300;
 
 class ControlEmitter {
  public:
@@ -83,8 +89,8 @@ class ControlEmitter {
 
   Value* load(Value* pointer) { return b_.CreateLoad(b_.getInt32Ty(), pointer); }
   Value* field(size_t offset) { return b_.at(e_.arguments.frame, offset); }
-  /// A kernel that never stops has no use for its frame.
-  bool keepsFrame() const { return plan_.stops.any() || !plan_.function.isKernel; }
+  /// Whether the scheduler reads the frame's header.
+  bool isScheduled() const { return !plan_.lockstep; }
 
   /// Continues in a new block if `condition` holds; `otherwise` emits and ends the other way.
   void unless(Value* condition, llvm::function_ref<void()> otherwise, bool isRare = false) {
@@ -103,7 +109,7 @@ class ControlEmitter {
     Value* lanes = plan_.function.isKernel ? b_.loadFixed(b_.getInt32Ty(), e_.arguments.group,
                                                           offsetof(executive::Group, lanes))
                                            : load(field(offsetof(Frame, active)));
-    if (plan_.function.isKernel && keepsFrame()) {
+    if (plan_.function.isKernel && isScheduled()) {
       b_.CreateStore(lanes, field(offsetof(Frame, alive)));
       b_.CreateStore(b_.getInt32(0), field(offsetof(Frame, localBase)));
     }
@@ -115,15 +121,52 @@ class ControlEmitter {
 
   void emitBlock(BlockId id) {
     b_.SetInsertPoint(body(id));
+    block_ = id;
+    Value* lanes = plan_.isWhole(id) ? b_.allLanes() : load(active_);
+    if (!plan_.isWhole(id) && gainsFromCopy(id)) {
+      unless(b_.CreateICmpNE(lanes, b_.allLanes()), [&] { emitInstructions(id, b_.allLanes()); });
+    }
+    emitInstructions(id, lanes);
+  }
+
+  /// Whether a basic block should have a second copy, for when all lanes are active. That one has
+  /// nothing to blend, and stores to scattered addresses without a loop over the mask.
+  bool gainsFromCopy(BlockId id) {
+    const auto& instructions = blocks_[id].instructions;
+    const Frontier frontier = plan_.divergence.frontiers().at(id);
+    size_t gain = 0;
+    for (const ir::Instruction& instruction : instructions) {
+      if (plan_.stops.at(instruction)) return false;
+      if (const auto access = Access::of(instruction)) {
+        const analysis::Shape shape = plan_.divergence.rules().source(*access->address);
+        const bool isScattered = !shape.isAffine() && !shape.affineIndex;
+        gain += instruction.does(ir::WritesMemory) ? (isScattered ? 12 : 1) : (isScattered ? 3 : 0);
+      }
+      for (const ir::Operand& operand : instruction.operands) {
+        if (operand.written && operand.isRegister() &&
+            plan_.divergence.isNeededAt(frontier, operand.id)) {
+          gain += 2;
+        }
+      }
+    }
+    if (plan_.lanes == 1 || gain < 2 || gain * kInstructionsPerGain < instructions.size() ||
+        instructions.size() > copyBudget_ || getenv("NOCOPY")) {
+      return false;
+    }
+    copyBudget_ -= instructions.size();
+    return true;
+  }
+
+  void emitInstructions(BlockId id, Value* lanes) {
     frontier_ = plan_.divergence.frontiers().at(id);
-    e_.beginSegment(load(active_), frontier_);
+    e_.beginSegment(lanes, frontier_);
     for (std::span rest = blocks_[id].instructions; !rest.empty();) {
       const ir::Instruction& instruction = rest.front();
       rest = rest.subspan(1);
       if (instruction.does(ir::Terminates)) return emitTerminator(id, instruction);
       if (const auto point = plan_.stops.at(instruction)) {
         emitStop(*point, instruction);
-      } else if (!isRecomputed(instruction)) {
+      } else if (!isRecomputed(instruction) && !instruction.does(ir::Synchronises)) {
         Step step(e_, instruction, rest);
         translate(step);
         step.commit();
@@ -229,7 +272,7 @@ class ControlEmitter {
   }
 
   void leave(const ir::Instruction& how, Value* lanes) {
-    if (!keepsFrame() || (how.opcode() == Opcode::Ret && !plan_.function.isKernel)) return;
+    if (!isScheduled() || (how.opcode() == Opcode::Ret && !plan_.function.isKernel)) return;
     Value* alive = field(offsetof(Frame, alive));
     b_.CreateStore(b_.CreateAnd(load(alive), b_.CreateNot(lanes)), alive);
   }
@@ -240,7 +283,7 @@ class ControlEmitter {
       b_.CreateBr(lazily(targets_[frontier.front()].turn, "turn", frontier.front()));
       return;
     }
-    if (keepsFrame())
+    if (isScheduled())
       b_.CreateStore(b_.getInt32(executive::kFinished), field(offsetof(Frame, point)));
     b_.CreateRet(b_.getInt32(executive::kFinished));
   }
@@ -249,7 +292,9 @@ class ControlEmitter {
     b_.SetInsertPoint(targets_[id].turn);
     Value* lanes = load(waitingAt(id));
     b_.CreateStore(b_.getInt32(0), waitingAt(id));
-    unless(b_.CreateIsNotNull(lanes), [&] { passTurn(plan_.divergence.frontiers().at(id)); });
+    if (!plan_.isWhole(id)) {
+      unless(b_.CreateIsNotNull(lanes), [&] { passTurn(plan_.divergence.frontiers().at(id)); });
+    }
     b_.CreateStore(lanes, active_);
     b_.CreateBr(body(id));
   }
@@ -257,10 +302,15 @@ class ControlEmitter {
   void emitPoll(BlockId header) {
     const PointId point = *plan_.stops.beforeHeader(header);
     b_.SetInsertPoint(lazily(targets_[header].poll, "poll", header));
-    Value* turns = b_.CreateSub(load(turns_), b_.getInt32(1));
-    b_.CreateStore(turns, turns_);
-    unless(b_.CreateIsNotNull(turns), [&] { suspend(point, load(active_)); }, true);
-    b_.CreateBr(body(header));
+    block_ = header;
+    if (plan_.stops.all()[point].isStep) {
+      suspend(point, load(active_));
+    } else {
+      Value* turns = b_.CreateSub(load(turns_), b_.getInt32(1));
+      b_.CreateStore(turns, turns_);
+      unless(b_.CreateIsNotNull(turns), [&] { suspend(point, load(active_)); }, true);
+      b_.CreateBr(body(header));
+    }
 
     b_.CreateStore(resume(point), active_);
     b_.CreateBr(body(header));
@@ -274,7 +324,7 @@ class ControlEmitter {
     return field(plan_.frame.mailboxOffset + operand * executive::kMailboxStride);
   }
 
-  /// Returns to the scheduler. The registers are in the frame already.
+  /// Returns to the scheduler, or to the loop over groups. The registers are in the frame already.
   void suspend(PointId point, Value* lanes) {
     const Frontier frontier = plan_.stops.all()[point].frontier;
     Value* waiting = b_.getInt32(0);
@@ -282,6 +332,12 @@ class ControlEmitter {
       Value* there = load(waitingAt(frontier[i]));
       b_.CreateStore(there, waitingSlot(i));
       waiting = b_.CreateOr(there, waiting);
+    }
+    if (!isScheduled()) {
+      if (!plan_.isWhole(block_)) b_.CreateStore(lanes, field(offsetof(Frame, active)));
+      e_.leaveCommon(plan_.stops.all()[point].live);
+      b_.CreateRet(b_.getInt32(point));
+      return;
     }
     b_.CreateStore(b_.getInt32(point), field(offsetof(Frame, point)));
     b_.CreateStore(lanes, field(offsetof(Frame, active)));
@@ -294,8 +350,14 @@ class ControlEmitter {
   Value* resume(PointId point) {
     const Stop& stop = plan_.stops.all()[point];
     b_.SetInsertPoint(resumes_[point] = b_.newBlock("resume" + llvm::Twine(point)));
-    Value* lanes = load(field(offsetof(Frame, active)));
-    if (stop.frontier.empty()) return lanes;
+    Value* lanes = plan_.isWhole(block_) ? b_.allLanes() : load(field(offsetof(Frame, active)));
+    if (!isScheduled()) {
+      e_.takeCommon(stop.live);
+      for (size_t i = 0; i < stop.frontier.size(); ++i) {
+        b_.CreateStore(load(waitingSlot(i)), waitingAt(stop.frontier[i]));
+      }
+    }
+    if (!isScheduled() || stop.frontier.empty()) return lanes;
 
     const auto restoreWaiting = [&] {
       Value* waiting = load(field(offsetof(Frame, waiting)));
@@ -380,10 +442,12 @@ class ControlEmitter {
   std::vector<Target> targets_;
   std::vector<BasicBlock*> resumes_;
   /// At the instruction that is being emitted.
+  BlockId block_ = 0;
   Frontier frontier_;
   /// The mask with which a block is entered.
   llvm::AllocaInst* active_ = nullptr;
   llvm::AllocaInst* turns_ = nullptr;
+  size_t copyBudget_ = kCopyBudget;
 };
 
 }  // namespace

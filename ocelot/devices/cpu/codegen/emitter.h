@@ -30,6 +30,11 @@ class Emitter {
     Value* parameters;
     Value* group;
     Value* frame;
+    /// In lockstep: the group's number in its block, as an `i64`; the common values as they were at
+    /// the last barrier; and where to put those for the next.
+    Value* index;
+    Value* commonIn;
+    Value* commonOut;
   };
 
   Emitter(const Plan& functionPlan, Builder& builder, Arguments arguments);
@@ -46,6 +51,10 @@ class Emitter {
   void write(const ir::Operand& operand, Lanes value, const Lanes* guard, bool rawNan);
   /// Gives a value to a register that can be read before it is written.
   void clear(ir::RegisterId id);
+
+  /// Fetch and leave the common values among those that are live at a barrier.
+  void takeCommon(std::span<const ir::RegisterId> live);
+  void leaveCommon(std::span<const ir::RegisterId> live);
 
   /// Has the host execute an instruction, and returns a value for each written operand.
   Values callOut(const ir::Instruction& instruction, const analysis::Shape& result);

@@ -7,6 +7,8 @@
 /// with ocelot/semantics bit for bit.
 namespace ocelot::cpu {
 
+using analysis::isScalarInteger;
+
 /// Emits any instruction that neither branches nor stops.
 void translate(Step& step);
 
@@ -40,8 +42,5 @@ Value* joinLanes(Step& step, Value* elements);
 Value* flushSubnormals(Builder& b, Value* value);
 /// `.sat`.
 Value* clampToUnit(Builder& b, Value* value);
-
-/// Whether a type is one integer of 8 to 64 bits.
-bool isScalarInteger(ir::Type type);
 
 }  // namespace ocelot::cpu

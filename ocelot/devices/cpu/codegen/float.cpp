@@ -165,6 +165,19 @@ Value* roundedToNearest(Step& step, const Values& in) {
                         picked);
 }
 
+/// LLVM drops an operation with 0 or 1 that it takes to change nothing, and its flushing with it.
+bool isFlushedByHardware(const Step& step) {
+  constexpr std::array kOpcodes = {Opcode::Add, Opcode::Sub, Opcode::Mul, Opcode::Div,
+                                   Opcode::Mad, Opcode::Fma, Opcode::Rcp, Opcode::Sqrt};
+  const auto isNeutral = [&](const ir::Operand& operand) {
+    const auto bits = step.e.plan.divergence.rules().source(operand).constant;
+    const float size = bits ? std::abs(std::bit_cast<float>(static_cast<uint32_t>(*bits))) : 2;
+    return size < kSmallestNormal || size == 1;
+  };
+  return step.e.plan.flushesInHardware && llvm::is_contained(kOpcodes, step.opcode()) &&
+         llvm::none_of(llvm::drop_begin(step.instruction.operands), isNeutral);
+}
+
 /// The rare results that the CPU's arithmetic does not settle, or null if there are none.
 Value* needsHost(Step& step, const Values& in, Value* result) {
   Builder& b = step.b;
@@ -176,7 +189,7 @@ Value* needsHost(Step& step, const Values& in, Value* result) {
   // The smallest normal number may have been rounded up from a value that a GPU flushes.
   const bool canUnderflow = opcode == Opcode::Mul || opcode == Opcode::Mad ||
                             opcode == Opcode::Fma || opcode == Opcode::Div || opcode == Opcode::Rcp;
-  if (!canUnderflow || !step.has("ftz")) return nullptr;
+  if (!canUnderflow || !step.has("ftz") || isFlushedByHardware(step)) return nullptr;
   return b.CreateFCmpOEQ(magnitude(b, result), numberLike(result, kSmallestNormal));
 }
 
@@ -200,7 +213,8 @@ bool translateArithmetic(Step& step) {
   const bool multipliesAndAdds = step.opcode() == Opcode::Fma || step.opcode() == Opcode::Mad;
   if (modifiers.xorSign || (step.operandCount() > 3 && !multipliesAndAdds)) return false;
 
-  const bool flushes = modifiers.flush && step.type() == ir::Type::F32;
+  const bool flushes =
+      modifiers.flush && step.type() == ir::Type::F32 && !isFlushedByHardware(step);
   Values in;
   for (size_t i = 1; i < step.operandCount(); ++i) {
     in.push_back(flushes ? flushSubnormals(b, step.source(i)) : step.source(i));

@@ -173,11 +173,6 @@ Value* arithmetic(Step& step) {
 
 }  // namespace
 
-bool isScalarInteger(ir::Type type) {
-  return !ir::isFloat(type) && type != ir::Type::U16x2 && type != ir::Type::S16x2 &&
-         ir::bitsOf(type) >= 8 && ir::bitsOf(type) <= 64;
-}
-
 Value* clampToWidth(Builder& b, Value* value, bool isSigned, unsigned bits, bool toSigned) {
   const unsigned width = value->getType()->getScalarSizeInBits();
   const unsigned digits = bits - (toSigned ? 1 : 0);

@@ -1,7 +1,4 @@
-// Loads, stores, atomics and fences.
-
-#include <llvm/Analysis/VectorUtils.h>
-#include <llvm/Transforms/Utils/LowerAtomic.h>
+// Loads, stores and fences.
 
 #include "ocelot/devices/cpu/codegen/address.h"
 #include "ocelot/devices/cpu/codegen/families.h"
@@ -13,7 +10,6 @@ namespace {
 using ir::Opcode;
 using ir::Space;
 using llvm::AtomicOrdering;
-using llvm::AtomicRMWInst;
 
 /// x86 keeps loads and stores in order, so all that acquiring and releasing must restrain is LLVM.
 void orderForCompiler(Builder& b) {
@@ -64,10 +60,9 @@ void storeLocal(Builder& b, const Place& place, const Values& elements, Value* m
   }
 }
 
-/// A source as a scalar if it is uniform, and otherwise as a vector.
-Value* valueOf(Step& step, size_t index) {
-  const Lanes value = step.lanes(index);
-  return value.shape.isUniform() ? value.value : step.b.toVector(value);
+void prefetch(Builder& b, Value* address) {
+  b.CreateIntrinsic(llvm::Intrinsic::prefetch, {b.getPtrTy()},
+                    {address, b.getInt32(0), b.getInt32(3), b.getInt32(1)});
 }
 
 /// A block of several rows works on a tile: a few cache lines in each row of an array, which the
@@ -83,9 +78,29 @@ void prefetchForNextBlocks(Step& step, const Place& place) {
     return;
   }
   Builder& b = step.b;
-  b.CreateIntrinsic(llvm::Intrinsic::prefetch, {b.getPtrTy()},
-                    {b.at(place.base, kBlocksAhead * place.stride * block->x), b.getInt32(0),
-                     b.getInt32(3), b.getInt32(1)});
+  prefetch(b, b.at(place.base, kBlocksAhead * place.stride * block->x));
+}
+
+/// A stepped loop moves on by the same distance in each turn, too far for the processor to follow.
+void prefetchForNextTurns(Step& step, const Place& place) {
+  constexpr int64_t kTurnsAhead = 2;
+  constexpr int64_t kCacheLine = 64;
+  const Plan& plan = step.e.plan;
+  if (!plan.lockstep || place.index) return;
+  const auto& streams = plan.lockstep->streams;
+  const auto found = std::ranges::find(streams, &step.instruction);
+  if (found == streams.end()) return;
+
+  Builder& b = step.b;
+  Value* slot = b.at(step.e.arguments.frame,
+                     plan.frame.streamsOffset + (found - streams.begin()) * sizeof(uint64_t));
+  Value* address = b.CreatePtrToInt(place.base, b.getInt64Ty());
+  Value* distance = b.CreateSub(address, b.CreateLoad(b.getInt64Ty(), slot));
+  b.CreateStore(address, slot);
+  Value* ahead = b.CreatePtrAdd(place.base, b.CreateMul(distance, b.getInt64(kTurnsAhead)));
+  for (int64_t line = 0; line < place.stride * b.lanes; line += kCacheLine) {
+    prefetch(b, b.at(ahead, line));
+  }
 }
 
 bool translateLoadOrStore(Step& step) {
@@ -100,16 +115,15 @@ bool translateLoadOrStore(Step& step) {
       (stores && std::ranges::any_of(step.instruction.operands, isSink))) {
     return false;
   }
-  std::optional<Located> located = locate(step);
-  if (!located) return false;
+  if (!canLocate(step.instruction)) return false;
 
-  Place& place = located->place;
-  place.isVolatile = isOrdered(step);
   const bool isLocal = mnemonic.space() == Space::Local;
   if (step.has("release")) orderForCompiler(b);
-  step.defineIf(located->isUsable, [&] {
+  defineAt(step, [&](Place place) {
+    place.isVolatile = isOrdered(step);
     Value* mask = step.e.mask();
     prefetchForNextBlocks(step, place);
+    prefetchForNextTurns(step, place);
     if (!stores)
       return (isLocal ? loadLocal : loadFrom)(b, place, b.typeOf(step.type()), count, mask);
     Values elements;
@@ -118,128 +132,6 @@ bool translateLoadOrStore(Step& step) {
     return Values{};
   });
   if (step.has("acquire")) orderForCompiler(b);
-  return true;
-}
-
-/// One lane's read-modify-write.
-class Update {
- public:
-  /// Nothing for the operations that are left to the host.
-  static std::optional<Update> of(Step& step) {
-    const ir::Type type = step.type();
-    const bool isShared = step.instruction.mnemonic->space() == Space::Shared;
-    const bool isWord = isScalarInteger(type) && ir::bitsOf(type) >= 32;
-    // In global memory a float addition flushes subnormals.
-    const bool isSharedFloat = isShared && type == ir::Type::F32 && step.has("add");
-    if (!(isWord || isSharedFloat) || step.instruction.mnemonic->vectorSize != 1 ||
-        step.has("async")) {
-      return std::nullopt;
-    }
-    const bool isSigned = ir::isSigned(type);
-    const std::array<std::pair<std::string_view, AtomicRMWInst::BinOp>, 10> operations = {{
-        {"add", isSharedFloat ? AtomicRMWInst::FAdd : AtomicRMWInst::Add},
-        {"and", AtomicRMWInst::And},
-        {"or", AtomicRMWInst::Or},
-        {"xor", AtomicRMWInst::Xor},
-        {"exch", AtomicRMWInst::Xchg},
-        {"min", isSigned ? AtomicRMWInst::Min : AtomicRMWInst::UMin},
-        {"max", isSigned ? AtomicRMWInst::Max : AtomicRMWInst::UMax},
-        {"inc", AtomicRMWInst::UIncWrap},
-        {"dec", AtomicRMWInst::UDecWrap},
-        {"cas", kCompareAndSwap},
-    }};
-    for (const auto& [word, operation] : operations) {
-      if (step.has(word)) return Update(step.b, operation, isShared);
-    }
-    return std::nullopt;
-  }
-
-  unsigned sourceCount() const { return operation_ == kCompareAndSwap ? 2 : 1; }
-
-  /// Returns the old value.
-  Value* apply(Value* address, const Values& sources) const {
-    constexpr AtomicOrdering kOrder = AtomicOrdering::SequentiallyConsistent;
-    const bool swaps = operation_ == kCompareAndSwap;
-    if (!isShared_) {
-      if (!swaps) return b_.CreateAtomicRMW(operation_, address, sources[0], {}, kOrder);
-      return b_.CreateExtractValue(
-          b_.CreateAtomicCmpXchg(address, sources[0], sources[1], {}, kOrder, kOrder), 0);
-    }
-    // One host thread runs the whole block.
-    Value* old = b_.CreateLoad(sources[0]->getType(), address);
-    Value* updated = swaps ? b_.CreateSelect(b_.CreateICmpEQ(old, sources[0]), sources[1], old)
-                           : llvm::buildAtomicRMWValue(operation_, b_, old, sources[0]);
-    b_.CreateStore(operation_ == AtomicRMWInst::FAdd ? b_.canonicalNan(updated) : updated, address);
-    return old;
-  }
-
-  bool isIntegerAddition() const { return operation_ == AtomicRMWInst::Add; }
-
- private:
-  static constexpr AtomicRMWInst::BinOp kCompareAndSwap = AtomicRMWInst::BAD_BINOP;
-
-  Update(Builder& b, AtomicRMWInst::BinOp operation, bool isShared)
-      : b_(b), operation_(operation), isShared_(isShared) {}
-
-  Builder& b_;
-  AtomicRMWInst::BinOp operation_;
-  bool isShared_;
-};
-
-/// All lanes add to one counter: one update for their sum. Each gets what it would have in turn.
-Values addTogether(Step& step, const Update& update, Value* address, Value* addend) {
-  Builder& b = step.b;
-  Value* mask = step.e.mask();
-  llvm::Type* type = addend->getType()->getScalarType();
-  Value* zero = llvm::Constant::getNullValue(b.vectorOf(type));
-  Value* own = b.CreateSelect(b.predicatesOf(mask), b.splat(addend), zero);
-  Value* old = update.apply(address, {b.CreateAddReduce(own)});
-  if (step.opcode() == Opcode::Red) return {};
-  Value* sums = own;
-  for (unsigned distance = 1; distance < b.lanes; distance *= 2) {
-    sums = b.CreateAdd(
-        sums, b.CreateShuffleVector(zero, sums,
-                                    llvm::createSequentialMask(b.lanes - distance, b.lanes, 0)));
-  }
-  return {b.CreateAdd(b.splat(old), b.CreateSub(sums, own))};
-}
-
-Values updateInTurn(Step& step, const Update& update, const Place& place, const Values& sources) {
-  Builder& b = step.b;
-  llvm::Type* type = b.typeOf(step.type());
-  const bool returns = step.opcode() == Opcode::Atom && step.isResultUsed();
-  Values buffers;
-  for (Value* source : sources) {
-    buffers.push_back(source->getType()->isVectorTy() ? b.spill(source, 1 + buffers.size())
-                                                      : nullptr);
-  }
-  Value* results = returns ? b.buffer(3) : nullptr;
-  forEachAddress(b, place, step.e.mask(), [&](Value* lane, Value* address) {
-    Values own = sources;
-    for (size_t i = 0; i < own.size(); ++i) {
-      if (buffers[i]) own[i] = b.loadLane(type, buffers[i], lane);
-    }
-    Value* old = update.apply(address, own);
-    if (returns) b.CreateStore(old, b.CreateGEP(type, results, lane));
-  });
-  if (step.opcode() == Opcode::Red) return {};
-  if (!returns) return {llvm::Constant::getNullValue(type)};
-  return {b.CreateAlignedLoad(b.vectorOf(type), results, llvm::Align(32))};
-}
-
-bool translateAtomic(Step& step) {
-  const std::optional<Update> update = Update::of(step);
-  const std::optional<Located> located = update ? locate(step) : std::nullopt;
-  if (!located) return false;
-  step.defineIf(located->isUsable, [&] {
-    const size_t first = step.opcode() == Opcode::Atom ? 2 : 1;
-    Values sources;
-    for (size_t i = 0; i < update->sourceCount(); ++i) sources.push_back(valueOf(step, first + i));
-    if (located->place.isUniform() && update->isIntegerAddition()) {
-      return addTogether(step, *update, located->place.base, sources.front());
-    }
-    return updateInTurn(step, *update, located->place, sources);
-  });
   return true;
 }
 

@@ -33,7 +33,34 @@ Value* loadBelow(Builder& b, Value* pointer, uint64_t offset, uint32_t limit) {
   return load;
 }
 
+/// The group's number in its block, where the code knows how many there are; otherwise null.
+Value* groupNumber(Emitter& e) {
+  if (!e.plan.lockstep || !e.plan.lockstep->groups) return nullptr;
+  return e.b.CreateAnd(e.b.CreateTrunc(e.arguments.index, e.b.getInt32Ty()),
+                       std::bit_ceil(*e.plan.lockstep->groups) - 1);
+}
+
+/// `%tid` of lane 0 from the group's number, if that takes no division; otherwise null.
+Value* countedIndex(Emitter& e, unsigned component) {
+  Builder& b = e.b;
+  Value* number = groupNumber(e);
+  if (!number) return nullptr;
+  const executive::Dim3 block = *e.plan.variant.block;
+  const std::array extents = {(block.x + b.lanes - 1) / b.lanes, block.y, block.z};
+  const uint32_t below = component == 0 ? 1 : extents[0] * (component == 1 ? 1 : extents[1]);
+  const bool isLast = below * extents[component] == *e.plan.lockstep->groups;
+  if (!std::has_single_bit(below) || !(isLast || std::has_single_bit(extents[component]))) {
+    return nullptr;
+  }
+  Value* index = b.CreateLShr(number, std::countr_zero(below));
+  if (!isLast) index = b.CreateAnd(index, extents[component] - 1);
+  return component == 0 ? b.CreateMul(index, b.getInt32(b.lanes)) : index;
+}
+
 Value* firstThread(Emitter& e) {
+  if (Value* number = e.plan.variant.fillsItsGroups() ? groupNumber(e) : nullptr) {
+    return e.b.CreateMul(number, e.b.getInt32(e.b.lanes));
+  }
   return loadBelow(e.b, e.arguments.group, offsetof(Group, firstThread), kMostThreads);
 }
 
@@ -43,6 +70,7 @@ Value* threadIndex(Emitter& e, unsigned component) {
     const auto* extent = llvm::dyn_cast<llvm::ConstantInt>(blockExtent(e, component));
     const uint32_t limit = extent ? extent->getZExtValue() : kMostThreads;
     if (component == 0 && limit <= b.lanes) return b.getInt32(0);
+    if (Value* counted = countedIndex(e, component)) return counted;
     return loadBelow(b, e.arguments.group, offsetof(Group, tid) + 4 * component, limit);
   }
   Value* index = b.CreateAdd(b.splat(firstThread(e)), b.steps(b.getInt32Ty(), 1));

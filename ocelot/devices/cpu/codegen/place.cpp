@@ -8,6 +8,16 @@ namespace {
 /// Lanes further apart than this many elements are read one by one.
 constexpr int64_t kWidestPattern = 4;
 
+/// With more lanes than this, a body for each takes too long to compile.
+constexpr unsigned kMostRepeats = 16;
+
+/// Volatile keeps LLVM from turning the load back into an extraction, which is slower.
+Value* loadSpilled(Builder& b, llvm::Type* type, Value* buffer, Value* lane) {
+  auto* load = llvm::cast<llvm::LoadInst>(b.loadLane(type, buffer, lane));
+  load->setVolatile(b.lanes > 1);
+  return load;
+}
+
 int64_t bytesOf(llvm::Type* type) { return static_cast<int64_t>(type->getScalarSizeInBits() / 8); }
 
 llvm::Align alignmentOf(llvm::Type* type) { return llvm::Align(bytesOf(type)); }
@@ -78,9 +88,7 @@ Values loadLaneByLane(Builder& b, const Place& place, llvm::Type* element, unsig
 
   Values tuples;
   for (unsigned lane = 0; lane < b.lanes; ++lane) {
-    // Volatile keeps LLVM from turning these loads back into extractions, which are slower.
-    llvm::Type* indexType = index->getType()->getScalarType();
-    Value* own = indices ? b.CreateLoad(indexType, b.at(indices, lane * bytesOf(indexType)), true)
+    Value* own = indices ? loadSpilled(b, index->getType()->getScalarType(), indices, b.getInt32(lane))
                          : b.CreateExtractElement(index, lane);
     tuples.push_back(b.CreateAlignedLoad(tupleOf(element, count), addressAt(b, place, own),
                                          alignmentOf(element), place.isVolatile));
@@ -101,10 +109,10 @@ void storeLaneByLane(Builder& b, const Place& place, const Values& elements, Val
   Value* values = isOneScalar ? nullptr : b.spill(interleave(b, elements), 1);
   const auto store = [&](Value* lane, Value* address) {
     Value* tuple = isOneScalar ? elements.front()
-                               : b.loadLane(tupleOf(element, elements.size()), values, lane);
+                               : loadSpilled(b, tupleOf(element, elements.size()), values, lane);
     b.CreateAlignedStore(tuple, address, alignmentOf(element), place.isVolatile);
   };
-  if (!place.isUniform()) return forEachAddress(b, place, mask, store);
+  if (!place.isUniform()) return forEachAddress(b, place, mask, store, true);
   Value* zerosAbove = b.CreateBinaryIntrinsic(llvm::Intrinsic::ctlz, mask, b.getTrue());
   store(b.CreateXor(zerosAbove, 31), place.base);
 }
@@ -181,14 +189,16 @@ void storeTo(Builder& b, const Place& place, const Values& elements, Value* mask
 }
 
 void forEachAddress(Builder& b, const Place& place, Value* mask,
-                    llvm::function_ref<void(Value* lane, Value* address)> body) {
+                    llvm::function_ref<void(Value* lane, Value* address)> body, bool isShort) {
   Value* indices = place.index ? b.spill(place.index, 0) : nullptr;
-  b.forEachLane(mask, [&](Value* lane) {
+  const auto visit = [&](Value* lane) {
     Value* index = indices
-                       ? b.loadLane(place.index->getType()->getScalarType(), indices, lane)
+                       ? loadSpilled(b, place.index->getType()->getScalarType(), indices, lane)
                        : b.CreateMul(b.CreateZExt(lane, b.getInt64Ty()), b.getInt64(place.stride));
     body(lane, addressAt(b, place, index));
-  });
+  };
+  if (!isShort || mask != b.allLanes() || b.lanes > kMostRepeats) return b.forEachLane(mask, visit);
+  for (unsigned lane = 0; lane < b.lanes; ++lane) visit(b.getInt32(lane));
 }
 
 }  // namespace ocelot::cpu

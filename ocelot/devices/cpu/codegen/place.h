@@ -30,8 +30,9 @@ Values loadFrom(Builder& b, const Place& place, llvm::Type* element, unsigned co
 /// wins.
 void storeTo(Builder& b, const Place& place, const Values& elements, Value* mask);
 
-/// Loops over the lanes of the mask with each one's address. Uses the builder's buffer 0.
+/// Loops over the lanes of the mask with each one's address. Uses the builder's buffer 0. A body
+/// that `isShort` is repeated instead, where all lanes are known to be active.
 void forEachAddress(Builder& b, const Place& place, Value* mask,
-                    llvm::function_ref<void(Value* lane, Value* address)> body);
+                    llvm::function_ref<void(Value* lane, Value* address)> body, bool isShort);
 
 }  // namespace ocelot::cpu

@@ -13,7 +13,8 @@ class Module;
 namespace ocelot::cpu {
 
 /// Emits a function as regions, each a loop over the groups of a block from some of its points to
-/// the next stops, and an array named `table` with the `Region` for each point. Returns the sites.
+/// the next stops, and an array named `table` with the `Region` for each point. A kernel in
+/// lockstep has only the one for its entry. Returns the sites.
 std::vector<Site> emitRegions(const Plan& plan, VectorFeatures features, llvm::Module& module,
                               const std::string& table);
 

@@ -137,6 +137,23 @@ void Emitter::write(const ir::Operand& operand, Lanes value, const Lanes* guard,
   checked.erase(id);
 }
 
+void Emitter::takeCommon(std::span<const ir::RegisterId> live) {
+  for (const ir::RegisterId id : live) {
+    const Storage& storage = plan.frame.storage[id];
+    if (storage.kind != Storage::Kind::Common) continue;
+    llvm::Type* type = b.typeOf(plan.function.registers[id].type);
+    store(id, b.uniform(b.CreateLoad(type, b.at(arguments.commonIn, storage.offset))));
+  }
+}
+
+void Emitter::leaveCommon(std::span<const ir::RegisterId> live) {
+  for (const ir::RegisterId id : live) {
+    const Storage& storage = plan.frame.storage[id];
+    if (storage.kind != Storage::Kind::Common) continue;
+    b.CreateStore(read(id).value, b.at(arguments.commonOut, storage.offset));
+  }
+}
+
 void Emitter::clear(ir::RegisterId id) {
   const Shape& shape = plan.divergence.shapeOf(id);
   if (shape.constant || plan.frame.storage[id].kind == Storage::Kind::Recomputed) return;

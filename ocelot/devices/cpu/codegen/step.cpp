@@ -44,15 +44,20 @@ void Step::define(const Values& values) {
   for (Value* value : values) define(value);
 }
 
+Values Step::fitted(Values values) {
+  for (size_t i = 0; i < values.size(); ++i) {
+    values[i] = b.convert(fit(values[i]), b.typeOf(operand(i).type));
+  }
+  return values;
+}
+
+Values Step::orCallOut(Value* condition, llvm::function_ref<Values()> usual) {
+  return b.branch(
+      condition, [&] { return fitted(usual()); }, [&] { return e.callOut(instruction, shape); });
+}
+
 void Step::defineIf(Value* condition, llvm::function_ref<Values()> usual) {
-  const auto fitted = [&] {
-    Values values = usual();
-    for (size_t i = 0; i < values.size(); ++i) {
-      values[i] = b.convert(fit(values[i]), b.typeOf(operand(i).type));
-    }
-    return values;
-  };
-  define(b.branch(condition, fitted, [&] { return e.callOut(instruction, shape); }));
+  define(orCallOut(condition, usual));
 }
 
 void Step::commit() {

@@ -28,6 +28,10 @@ class Step {
   void define(Value* value);
   void define(const Lanes& value) { results_.push_back(value); }
   void define(const Values& values);
+  /// Converts the results of some code to the types and the shape of the instruction's.
+  Values fitted(Values values);
+  /// The results of `usual`, or if `condition` is false those of the host.
+  Values orCallOut(Value* condition, llvm::function_ref<Values()> usual);
   /// Defines the results of `usual`, or if `condition` is false calls out for them.
   void defineIf(Value* condition, llvm::function_ref<Values()> usual);
   const Lanes& result(size_t index) const { return results_[index]; }

@@ -4,7 +4,9 @@
 #include <cmath>
 
 #include "ocelot/analysis/divergence.h"
+#include "ocelot/analysis/likely_strides.h"
 #include "ocelot/analysis/loops.h"
+#include "ocelot/devices/cpu/plan/access.h"
 
 namespace ocelot::cpu {
 namespace {
@@ -36,18 +38,11 @@ constexpr double kDivergenceFactor = 1.5;
 /// Vectors lose less when the estimate is wrong.
 constexpr double kMargin = 1.3;
 
-Cost costOfAccess(const ir::Instruction& instruction, const analysis::ShapeRules& rules) {
-  const auto address = std::ranges::find_if(instruction.operands,
-                                            [](const ir::Operand& each) { return each.address; });
-  const analysis::Shape shape = rules.source(*address);
-  const int64_t bytes = ir::bytesOf(instruction.type()) * instruction.mnemonic->vectorSize;
-  const uint64_t stride =
-      static_cast<uint64_t>(shape.stride) * (shape.isIndexed() ? shape.scale : 1);
-  const bool isDense = (shape.isAffine() || shape.affineIndex) && stride + bytes <= 5ULL * bytes;
-  const bool updates = instruction.opcode() == Opcode::Atom || instruction.opcode() == Opcode::Red;
-  if (shape.isUniform()) return kRegularAccess;
-  if (!isDense || updates) return kIrregularAccess;
-  return instruction.mnemonic->space() == ir::Space::Global ? kCoalescedAccess : kRegularAccess;
+Cost costOfAccess(const Access& access, const analysis::LikelyStrides& strides) {
+  const auto stride = access.address->isRegister() ? strides.of(access.address->id) : 0;
+  if (stride == 0) return kRegularAccess;
+  if (!stride || !access.isDense(*stride) || access.isAtomic()) return kIrregularAccess;
+  return access.space == ir::Space::Global ? kCoalescedAccess : kRegularAccess;
 }
 
 /// An approximation of what the code generator has no code of its own for.
@@ -60,11 +55,12 @@ bool callsHost(const ir::Instruction& instruction) {
          std::ranges::any_of(instruction.mnemonic->types, isNarrowFloat);
 }
 
-Cost costOf(const ir::Instruction& instruction, const analysis::ShapeRules& rules) {
+Cost costOf(const ir::Instruction& instruction, const analysis::ShapeRules& rules,
+            const analysis::LikelyStrides& strides) {
   if (instruction.does(ir::Synchronises)) return kStart;
   if (instruction.does(ir::Terminates)) return kArithmetic;
   const Opcode opcode = instruction.opcode();
-  if (opcode >= Opcode::Ld && opcode <= Opcode::Red) return costOfAccess(instruction, rules);
+  if (const auto access = Access::of(instruction)) return costOfAccess(*access, strides);
   if (callsHost(instruction)) return kCallToHost;
   if (opcode == Opcode::Div || opcode == Opcode::Rem ||
       (opcode >= Opcode::Rcp && opcode <= Opcode::Tanh)) {
@@ -75,10 +71,11 @@ Cost costOf(const ir::Instruction& instruction, const analysis::ShapeRules& rule
 
 }  // namespace
 
-bool isFasterInScalars(const ir::Function& kernel, const analysis::LaneLayout& layout) {
+unsigned chooseLanes(const ir::Function& kernel, const analysis::LaneLayout& layout) {
   const analysis::ControlFlow flow(kernel);
   const analysis::Liveness liveness(kernel, flow);
   const analysis::Divergence divergence(kernel, flow, liveness, layout);
+  const analysis::LikelyStrides strides(kernel, divergence.rules(), layout);
   const analysis::Loops loops(flow);
 
   Cost total = kStart;
@@ -88,12 +85,12 @@ bool isFasterInScalars(const ir::Function& kernel, const analysis::LaneLayout& l
     const double runs = std::pow(kTurns, std::min(depth, kDeepestLoop));
     const bool diverges = depth > 0 && !divergence.frontiers().at(block).empty();
     for (const ir::Instruction& instruction : kernel.blocks[block].instructions) {
-      const Cost cost = costOf(instruction, divergence.rules());
+      const Cost cost = costOf(instruction, divergence.rules(), strides);
       total.thread += runs * cost.thread;
       total.group += runs * cost.group * (diverges ? kDivergenceFactor : 1);
     }
   }
-  return total.thread * kMargin < total.group / kLanes;
+  return total.thread * kMargin < total.group / kLanes ? 1 : 16;
 }
 
 }  // namespace ocelot::cpu

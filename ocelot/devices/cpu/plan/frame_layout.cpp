@@ -120,7 +120,8 @@ std::vector<Home> homesFor(ir::Type type, const Shape& shape) {
 }  // namespace
 
 FrameLayout::FrameLayout(const ir::Function& function, const analysis::Liveness& liveness,
-                         const analysis::Divergence& divergence, const Stops& stops, unsigned lanes)
+                         const analysis::Divergence& divergence, const Stops& stops,
+                         const std::optional<Lockstep>& lockstep, unsigned lanes)
     : storage(function.registers.size()) {
   hydrazine::BitSet crossesBlocks(function.registers.size());
   for (const hydrazine::BitSet& live : liveness.liveIn) crossesBlocks |= live;
@@ -135,10 +136,14 @@ FrameLayout::FrameLayout(const ir::Function& function, const analysis::Liveness&
                            [&](ir::RegisterId id) { storage[id].kind = Storage::Kind::Variable; });
 
   hydrazine::BitSet crossesStops(function.registers.size());
+  hydrazine::BitSet crossesSteps(function.registers.size());
   size_t frontierSize = 0;
   size_t mailboxSize = 0;
   for (const Stop& stop : stops.all()) {
-    for (const ir::RegisterId id : stop.live) crossesStops.set(id);
+    for (const ir::RegisterId id : stop.live) {
+      crossesStops.set(id);
+      if (stop.isStep) crossesSteps.set(id);
+    }
     frontierSize = std::max(frontierSize, stop.frontier.size());
     const ir::Instruction* instruction = stop.point.instruction;
     if (instruction && stop.point.kind != executive::Point::Kind::Poll &&
@@ -152,6 +157,11 @@ FrameLayout::FrameLayout(const ir::Function& function, const analysis::Liveness&
   hydrazine::forEachMember(crossesStops, [&](ir::RegisterId id) {
     const Shape& shape = divergence.shapeOf(id);
     if (shape.constant || recomputation.apply(id, storage)) return;
+    if (lockstep && lockstep->isCommon[id] && !crossesSteps[id] &&
+        ir::bitsOf(function.registers[id].type) <= 64) {
+      storage[id] = {.kind = Storage::Kind::Common, .offset = 8 * commonCount++};
+      return;
+    }
     storage[id].kind = Storage::Kind::Frame;
     registerHomes[id] = homesFor(function.registers[id].type, shape);
   });
@@ -169,8 +179,9 @@ FrameLayout::FrameLayout(const ir::Function& function, const analysis::Liveness&
     }
   }
   waitingOffset = roundUp(bytes, sizeof(uint32_t));
-  mailboxOffset =
-      roundUp(waitingOffset + frontierSize * sizeof(uint32_t), alignof(executive::Frame));
+  streamsOffset = roundUp(waitingOffset + frontierSize * sizeof(uint32_t), sizeof(uint64_t));
+  const size_t streams = lockstep ? lockstep->streams.size() : 0;
+  mailboxOffset = roundUp(streamsOffset + streams * sizeof(uint64_t), alignof(executive::Frame));
   bytes = mailboxOffset + mailboxSize * executive::kMailboxStride;
 
   for (ir::RegisterId id = 0; id < storage.size(); ++id) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "ocelot/devices/cpu/plan/lockstep.h"
 #include "ocelot/devices/cpu/plan/stops.h"
 
 namespace ocelot::cpu {
@@ -18,10 +19,13 @@ struct Storage {
     Frame,
     /// It follows from the thread's position and the parameters, and is computed where it is read.
     Recomputed,
+    /// A variable that crosses barriers in lockstep, where one value serves the whole block.
+    Common,
   };
 
   Kind kind = Kind::Temporary;
-  /// In the frame: the value, or the offset of an indexed one; and its index.
+  /// In the frame: the value, or the offset of an indexed one; and its index. For a common
+  /// value, the place among those.
   uint32_t offset = 0;
   uint32_t indexOffset = 0;
   /// The one instruction that writes a recomputed register.
@@ -47,7 +51,8 @@ struct Home {
 /// The storage of each register, and what a frame holds after its header.
 struct FrameLayout {
   FrameLayout(const ir::Function& function, const analysis::Liveness& liveness,
-              const analysis::Divergence& divergence, const Stops& stops, unsigned lanes);
+              const analysis::Divergence& divergence, const Stops& stops,
+              const std::optional<Lockstep>& lockstep, unsigned lanes);
 
   /// By register.
   std::vector<Storage> storage;
@@ -55,8 +60,12 @@ struct FrameLayout {
   std::vector<std::vector<Home>> homes;
   /// The masks of the lanes that wait, in the order of the stop's frontier.
   uint32_t waitingOffset = 0;
+  /// For each of `Lockstep::streams`, its address in the turn before.
+  uint32_t streamsOffset = 0;
   uint32_t mailboxOffset = 0;
   uint32_t bytes = 0;
+  /// Each common value takes 64 bits.
+  uint32_t commonCount = 0;
 };
 
 }  // namespace ocelot::cpu

@@ -1,5 +1,7 @@
 #include "ocelot/devices/cpu/plan/plan.h"
 
+#include "ocelot/devices/cpu/plan/flush_mode.h"
+
 namespace ocelot::cpu {
 namespace {
 
@@ -16,6 +18,17 @@ std::vector<bool> findReadRegisters(const ir::Function& function) {
   return isRead;
 }
 
+/// Turns the scheduler's stops into those of a kernel in lockstep, if it is one.
+const Stops& adapted(Stops& stops, const std::optional<Lockstep>& lockstep,
+                     const analysis::Liveness& liveness, const analysis::Divergence& divergence) {
+  if (!lockstep) return stops;
+  if (lockstep->groups == 1U) stops.dropBarriers();
+  for (ir::BlockId block = 0; block < lockstep->isSteppedHeader.size(); ++block) {
+    if (lockstep->isSteppedHeader[block]) stops.addStep(block, liveness, divergence.frontiers());
+  }
+  return stops;
+}
+
 }  // namespace
 
 Plan::Plan(const executive::Kernel& owner, const executive::BoundFunction& bound,
@@ -28,8 +41,13 @@ Plan::Plan(const executive::Kernel& owner, const executive::BoundFunction& bound
       flow(function),
       liveness(function, flow),
       divergence(function, flow, liveness, chosen.layoutFor(bound)),
+      strides(function, divergence.rules(), chosen.layoutFor(bound)),
+      pointers(function),
       stops(kernel, function, flow, liveness, divergence.frontiers()),
-      frame(function, liveness, divergence, stops, lanes),
+      lockstep(Lockstep::prove({function, flow, liveness, divergence, strides, stops}, variant)),
+      frame(function, liveness, divergence, adapted(stops, lockstep, liveness, divergence),
+            lockstep, lanes),
+      flushesInHardware(canFlushInHardware(function)),
       holdsRawNan(findRawNanRegisters(function)),
       isRead(findReadRegisters(function)) {}
 

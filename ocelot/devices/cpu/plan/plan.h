@@ -12,6 +12,9 @@ struct Plan {
        const Variant& chosen);
   Plan(const Plan&) = delete;
 
+  /// Whether every lane of a group is known to be active in a basic block.
+  bool isWhole(ir::BlockId block) const { return lockstep && lockstep->isWhole[block]; }
+
   const executive::Kernel& kernel;
   const ir::Function& function;
   /// Of the function's variables in local memory.
@@ -21,8 +24,13 @@ struct Plan {
   const analysis::ControlFlow flow;
   const analysis::Liveness liveness;
   const analysis::Divergence divergence;
-  const Stops stops;
+  const analysis::LikelyStrides strides;
+  const PointerParameters pointers;
+  Stops stops;
+  const std::optional<Lockstep> lockstep;
   const FrameLayout frame;
+  /// The code runs with the processor set to flush subnormals.
+  const bool flushesInHardware;
   /// By register.
   const std::vector<bool> holdsRawNan;
   const std::vector<bool> isRead;

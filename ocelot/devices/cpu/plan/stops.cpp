@@ -140,6 +140,18 @@ Stops::Stops(const executive::Kernel& kernel, const ir::Function& function,
   }
 }
 
+void Stops::dropBarriers() {
+  stops_.resize(1);
+  byInstruction_.clear();
+}
+
+void Stops::addStep(ir::BlockId header, const analysis::Liveness& liveness,
+                    const analysis::Frontiers& frontiers) {
+  byHeader_[header] = stops_.size();
+  add({Point::Kind::Poll}, frontiers.at(header), liveness.liveIn[header], liveness);
+  stops_.back().isStep = true;
+}
+
 void Stops::add(Point point, Frontier frontier, hydrazine::BitSet live,
                 const analysis::Liveness& liveness) {
   for (const ir::BlockId block : frontier) live |= liveness.liveIn[block];

@@ -16,6 +16,8 @@ struct Stop {
   std::span<const ir::BlockId> frontier;
   /// The registers that the stopping and the waiting lanes still need.
   std::vector<ir::RegisterId> live;
+  /// Before each further turn of a stepped loop. These come after all other points.
+  bool isStep = false;
 };
 
 /// Finds a function's stops. Each one keeps registers in memory, so a collective is a stop only
@@ -26,12 +28,17 @@ class Stops {
         const analysis::ControlFlow& flow, const analysis::Liveness& liveness,
         const analysis::Frontiers& frontiers);
 
+  /// For a kernel in lockstep: forgets the barriers, which do nothing in a block of one group.
+  void dropBarriers();
+  void addStep(ir::BlockId header, const analysis::Liveness& liveness,
+               const analysis::Frontiers& frontiers);
+
   /// By `PointId`. The first is the entry.
   const std::vector<Stop>& all() const { return stops_; }
   bool any() const { return stops_.size() > 1; }
 
   std::optional<executive::PointId> at(const ir::Instruction& instruction) const;
-  /// The stop on the way back to a loop's header, if the loop polls.
+  /// The stop on the way back to a loop's header, if the loop polls or is stepped.
   std::optional<executive::PointId> beforeHeader(ir::BlockId header) const;
 
  private:

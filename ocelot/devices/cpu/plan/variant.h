@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "ocelot/analysis/shape_rules.h"
+#include "ocelot/devices/cpu/plan/pointer_parameters.h"
 #include "ocelot/executive/routine.h"
 
 namespace ocelot::cpu {
@@ -25,8 +26,16 @@ struct Variant {
   GlobalMemory globalMemory = GlobalMemory::DeviceRange;
   /// `Block::sharedBytes`, if the launch has no dynamic shared memory.
   std::optional<uint32_t> sharedBytes;
+  /// The parameters that are aligned addresses of global memory.
+  PointerSet validPointers = 0;
 
   analysis::LaneLayout layoutFor(const executive::BoundFunction& function) const;
+  analysis::LaneLayout layoutOfWholeBlock() const;
+  /// Of a block, if its shape is known.
+  std::optional<uint32_t> groupCount() const;
+  /// Whether each lane of each group is known to hold a thread.
+  bool fillsItsGroups() const;
+
   bool operator==(const Variant&) const = default;
 };
 
@@ -36,15 +45,19 @@ class VariantChooser {
   /// `first` is the kernel's first launch, which stands for the others in estimates.
   explicit VariantChooser(const executive::Launch& first);
 
-  /// Without `exactShape` the result also fits blocks of other sizes.
-  Variant choose(const executive::Launch& launch, GlobalMemory memory, bool exactShape) const;
+  /// Without `exactShape` the result also fits blocks of other sizes. A parameter that has once
+  /// not been a valid pointer is never again taken for one.
+  Variant choose(const executive::Launch& launch, GlobalMemory memory, bool exactShape);
 
  private:
   executive::Grouping groupingFor(executive::Dim3 block) const;
 
   /// The kernel can tell which threads share a warp.
   bool needsWarps_ = false;
-  bool prefersScalars_ = false;
+  /// What the cost model has chosen for the first launch.
+  unsigned lanes_ = executive::kWarpSize;
+  PointerParameters pointers_;
+  PointerSet validPointers_ = ~PointerSet{0};
 };
 
 }  // namespace ocelot::cpu
