@@ -62,11 +62,18 @@ Value* afterIdleTurns(const llvm::Loop& loop, Value* value) {
   return isKept || loop.isLoopInvariant(value) ? value : nullptr;
 }
 
+BasicBlock* exitOfLatch(const llvm::Loop& loop) {
+  const llvm::Instruction* branch = loop.getLoopLatch()->getTerminator();
+  if (!llvm::isa<llvm::BranchInst>(branch) || branch->getNumSuccessors() != 2) return nullptr;
+  BasicBlock* other = branch->getSuccessor(branch->getSuccessor(0) == loop.getHeader() ? 1 : 0);
+  return loop.contains(other) ? nullptr : other;
+}
+
 std::optional<Shortcut> findShortcut(llvm::ScalarEvolution& evolution, const llvm::Loop& loop) {
-  Shortcut shortcut{loop.getHeader(), loop.getLoopLatch(), loop.getLatchExitBlock()};
+  Shortcut shortcut{loop.getHeader(), loop.getLoopLatch(), exitOfLatch(loop)};
   const auto* branch = llvm::dyn_cast<llvm::BranchInst>(shortcut.header->getTerminator());
-  if (!branch || !branch->isConditional() || !shortcut.latch || !shortcut.exit ||
-      shortcut.latch == shortcut.header || llvm::count(branch->successors(), shortcut.latch) != 1 ||
+  if (!branch || !branch->isConditional() || !shortcut.exit || shortcut.latch == shortcut.header ||
+      llvm::count(branch->successors(), shortcut.latch) != 1 ||
       llvm::is_contained(branch->successors(), shortcut.exit) || !doesNothing(*shortcut.header) ||
       !doesNothing(*shortcut.latch)) {
     return std::nullopt;

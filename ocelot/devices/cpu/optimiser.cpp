@@ -3,11 +3,14 @@
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/InstCombine/InstCombine.h>
 #include <llvm/Transforms/Scalar/ADCE.h>
+#include <llvm/Transforms/Scalar/CorrelatedValuePropagation.h>
 #include <llvm/Transforms/Scalar/EarlyCSE.h>
+#include <llvm/Transforms/Scalar/IndVarSimplify.h>
 #include <llvm/Transforms/Scalar/LICM.h>
+#include <llvm/Transforms/Scalar/LoopDeletion.h>
 #include <llvm/Transforms/Scalar/SROA.h>
+#include <llvm/Transforms/Scalar/SimpleLoopUnswitch.h>
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
-#include <llvm/Transforms/Utils/Mem2Reg.h>
 
 #include "ocelot/devices/cpu/end_idle_loops.h"
 
@@ -25,22 +28,26 @@ void optimise(llvm::Module& module, llvm::TargetMachine& machine) {
   builder.crossRegisterProxies(loops, functions, callGraph, modules);
 
   llvm::FunctionPassManager passes;
-  builder.registerPipelineParsingCallback([](llvm::StringRef name, llvm::FunctionPassManager& list, auto) {
-    if (name != "idle") return false;
-    list.addPass(EndIdleLoops());
-    return true;
-  });
-  if (const char* text = getenv("PIPE")) {
-    llvm::cantFail(builder.parsePassPipeline(passes, text));
-    llvm::createModuleToFunctionPassAdaptor(std::move(passes)).run(module, modules);
-    return;
-  }
   passes.addPass(llvm::SROAPass(llvm::SROAOptions::PreserveCFG));
   passes.addPass(llvm::EarlyCSEPass(/*UseMemorySSA=*/true));
   passes.addPass(llvm::InstCombinePass());
   passes.addPass(llvm::SimplifyCFGPass());
-  passes.addPass(llvm::createFunctionToLoopPassAdaptor(llvm::LICMPass(llvm::LICMOptions()),
-                                                       /*UseMemorySSA=*/true));
+
+  // What is the same for all groups leaves the loop over them: values first, and then branches.
+  llvm::LoopPassManager hoisting;
+  hoisting.addPass(llvm::LICMPass(llvm::LICMOptions()));
+  hoisting.addPass(llvm::SimpleLoopUnswitchPass(/*NonTrivial=*/true));
+  passes.addPass(llvm::createFunctionToLoopPassAdaptor(std::move(hoisting), /*UseMemorySSA=*/true));
+  passes.addPass(llvm::CorrelatedValuePropagationPass());
+  passes.addPass(llvm::SimplifyCFGPass());
+  passes.addPass(llvm::InstCombinePass());
+
+  // The number of groups is often known, which settles checks and leaves some loops empty.
+  llvm::LoopPassManager counting;
+  counting.addPass(llvm::IndVarSimplifyPass());
+  counting.addPass(llvm::LoopDeletionPass());
+  passes.addPass(llvm::createFunctionToLoopPassAdaptor(std::move(counting)));
+  passes.addPass(EndIdleLoops());
   passes.addPass(llvm::ADCEPass());
   llvm::createModuleToFunctionPassAdaptor(std::move(passes)).run(module, modules);
 }

@@ -64,7 +64,8 @@ class Update {
   }
 
   /// Replaces a cell with what `change` makes of it, at once. `change` may run again.
-  Value* replace(Value* address, llvm::Type* type, llvm::function_ref<Value*(Value*)> change) const {
+  Value* replace(Value* address, llvm::Type* type,
+                 llvm::function_ref<Value*(Value*)> change) const {
     llvm::LoadInst* seen = b_.CreateLoad(type, address);
     if (isShared_) {
       b_.CreateStore(change(seen), address);
@@ -76,8 +77,8 @@ class Update {
     b_.CreateBr(attempt);
     b_.SetInsertPoint(attempt);
     llvm::PHINode* old = b_.CreatePHI(type, 2);
-    Value* outcome = b_.CreateAtomicCmpXchg(address, b_.asBits(old), b_.asBits(change(old)), {},
-                                            kOrder, kOrder);
+    Value* outcome =
+        b_.CreateAtomicCmpXchg(address, b_.asBits(old), b_.asBits(change(old)), {}, kOrder, kOrder);
     old->addIncoming(seen, seen->getParent());
     old->addIncoming(b_.convert(b_.CreateExtractValue(outcome, 0), type), b_.GetInsertBlock());
     b_.CreateCondBr(b_.CreateExtractValue(outcome, 1), done, attempt);
@@ -111,11 +112,13 @@ class Update {
     };
     Value* sum = b_.CreateFAdd(flushed(old), flushed(addend));
     // A branch keeps these rare cases out of a chain of additions.
-    Value* isUsual = b_.CreateFCmpOGE(b_.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, sum),
-                                      llvm::ConstantFP::get(sum->getType(), isShared_ ? 0 : 0x1p-126));
-    return b_.branch(
-                 isUsual, [&] { return Values{sum}; },
-                 [&] { return Values{b_.canonicalNan(flushed(sum))}; })
+    Value* isUsual =
+        b_.CreateFCmpOGE(b_.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, sum),
+                         llvm::ConstantFP::get(sum->getType(), isShared_ ? 0 : 0x1p-126));
+    return b_
+        .branch(
+            isUsual, [&] { return Values{sum}; },
+            [&] { return Values{b_.canonicalNan(flushed(sum))}; })
         .front();
   }
 

@@ -150,7 +150,7 @@ class ControlEmitter {
       }
     }
     if (plan_.lanes == 1 || gain < 2 || gain * kInstructionsPerGain < instructions.size() ||
-        instructions.size() > copyBudget_ || getenv("NOCOPY")) {
+        instructions.size() > copyBudget_) {
       return false;
     }
     copyBudget_ -= instructions.size();

@@ -10,6 +10,7 @@ constexpr int64_t kWidestPattern = 4;
 
 /// With more lanes than this, a body for each takes too long to compile.
 constexpr unsigned kMostRepeats = 16;
+constexpr unsigned kAddressesAhead = 8;
 
 /// Volatile keeps LLVM from turning the load back into an extraction, which is slower.
 Value* loadSpilled(Builder& b, llvm::Type* type, Value* buffer, Value* lane) {
@@ -88,8 +89,9 @@ Values loadLaneByLane(Builder& b, const Place& place, llvm::Type* element, unsig
 
   Values tuples;
   for (unsigned lane = 0; lane < b.lanes; ++lane) {
-    Value* own = indices ? loadSpilled(b, index->getType()->getScalarType(), indices, b.getInt32(lane))
-                         : b.CreateExtractElement(index, lane);
+    Value* own = indices
+                     ? loadSpilled(b, index->getType()->getScalarType(), indices, b.getInt32(lane))
+                     : b.CreateExtractElement(index, lane);
     tuples.push_back(b.CreateAlignedLoad(tupleOf(element, count), addressAt(b, place, own),
                                          alignmentOf(element), place.isVolatile));
   }
@@ -191,14 +193,22 @@ void storeTo(Builder& b, const Place& place, const Values& elements, Value* mask
 void forEachAddress(Builder& b, const Place& place, Value* mask,
                     llvm::function_ref<void(Value* lane, Value* address)> body, bool isShort) {
   Value* indices = place.index ? b.spill(place.index, 0) : nullptr;
-  const auto visit = [&](Value* lane) {
+  const auto addressOf = [&](Value* lane) {
     Value* index = indices
                        ? loadSpilled(b, place.index->getType()->getScalarType(), indices, lane)
                        : b.CreateMul(b.CreateZExt(lane, b.getInt64Ty()), b.getInt64(place.stride));
-    body(lane, addressAt(b, place, index));
+    return addressAt(b, place, index);
   };
-  if (!isShort || mask != b.allLanes() || b.lanes > kMostRepeats) return b.forEachLane(mask, visit);
-  for (unsigned lane = 0; lane < b.lanes; ++lane) visit(b.getInt32(lane));
+  if (!isShort || mask != b.allLanes() || b.lanes > kMostRepeats) {
+    return b.forEachLane(mask, [&](Value* lane) { body(lane, addressOf(lane)); });
+  }
+  // Where the processor may not guess past a store, an index that is loaded after one must wait.
+  const unsigned batch = std::min(b.lanes, kAddressesAhead);
+  for (unsigned first = 0; first < b.lanes; first += batch) {
+    Values addresses;
+    for (unsigned i = 0; i < batch; ++i) addresses.push_back(addressOf(b.getInt32(first + i)));
+    for (unsigned i = 0; i < batch; ++i) body(b.getInt32(first + i), addresses[i]);
+  }
 }
 
 }  // namespace ocelot::cpu

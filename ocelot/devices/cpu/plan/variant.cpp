@@ -99,7 +99,6 @@ VariantChooser::VariantChooser(const executive::Launch& first)
   if (first.block.count() == 1) return;
   const Variant inLanes{.grouping = groupingFor(first.block), .block = first.block};
   lanes_ = chooseLanes(entry.code, inLanes.layoutFor(entry));
-  if (const char* forced = getenv("LANES")) lanes_ = atoi(forced);
 }
 
 Grouping VariantChooser::groupingFor(Dim3 block) const {
