@@ -86,7 +86,8 @@ def against_peers(
     for workload, results in _races(workloads, contenders, setup.rounds, report):
         ours, openmp, *rest = (1e3 * setup.seconds(result.best) for result in results)
         pocl = rest[0] if rest else None
-        wall = results[0].best.wall
+        best = results[0].best
+        wall = best.cpu / setup.threads if setup.by_cpu_time else best.wall
         rate = double_rate if Trait.DOUBLE in workload.traits else single_rate
         shares = results[0].operations / wall / rate, results[0].traffic / wall / bandwidth
         speed = Speed(workload, pocl and pocl / ours, openmp / ours, *(100 * s for s in shares))

@@ -103,14 +103,18 @@ class _Runner:
             self._process.stdin.write(b"\n")
         self._timings.append(Timing(*self._reply()))
 
-    def finish(self) -> Result:
-        """Has the process check its outputs."""
-        output, _ = self._process.communicate()
-        if self._process.returncode != 0:
+    def stop(self) -> None:
+        """Has the process check its outputs and end."""
+        assert self._process.stdin
+        self._process.stdin.close()
+
+    def result(self) -> Result:
+        (checksum,) = self._reply()
+        if self._process.wait() != 0:
             raise Failure(f"failed on {self._name}")
         first, *later = self._timings
         best = Timing(*map(min, zip(*(later or [first]))))
-        return Result(first, best, self._operations, self._traffic, float(output))
+        return Result(first, best, self._operations, self._traffic, checksum)
 
     def _reply(self) -> list[float]:
         assert self._process.stdout
@@ -123,19 +127,23 @@ class _Runner:
 def race(contenders: Sequence[Contender], rounds: int) -> list[Result]:
     """Runs one workload on each contender in turn, once and then `rounds` times more."""
     with ExitStack() as stack:
-        runners = []
-        for name, command in contenders:
+        processes = []
+        for _, command in contenders:
             process = subprocess.Popen(
                 command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
             )
             stack.enter_context(process)
             stack.callback(process.kill)
-            runners.append(_Runner(name, process))
+            processes.append(process)
+        # They make their inputs side by side, and later check their outputs so.
+        runners = [_Runner(name, process) for (name, _), process in zip(contenders, processes)]
         for _ in range(1 + rounds):
             for runner in runners:
                 time.sleep(PAUSE_SECONDS)
                 runner.run()
-        results = [runner.finish() for runner in runners]
+        for runner in runners:
+            runner.stop()
+        results = [runner.result() for runner in runners]
     for contender, result in zip(contenders, results):
         if not math.isclose(result.checksum, results[0].checksum, rel_tol=CHECKSUM_TOLERANCE):
             raise Failure(

@@ -25,7 +25,9 @@ static void reference(__half* out, const __half* in, float scale, float shift, i
 #pragma omp parallel for
   for (int i = 0; i < n; ++i) {
     const float x = __half2float(in[i]) * scale + shift;
-    out[i] = __float2half(x * min(max(x * (1.0f / 6) + 0.5f, 0.0f), 1.0f));
+    // GCC would make a clamp into branches, which random data defeats.
+    const float gate = (std::abs(x + 3) - std::abs(x - 3) + 6) * (1.0f / 12);
+    out[i] = __float2half(x * gate);
   }
 }
 

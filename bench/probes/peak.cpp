@@ -17,6 +17,9 @@ constexpr int kVectorBytes = 16;
 
 constexpr int kRounds = 20;
 
+/// What is read from here is unknown to the compiler, and what is written must be computed.
+thread_local volatile double opaque;
+
 /// The best rate of `run`, which returns the amount of work that it did.
 template <typename Run>
 double bestRate(Run run) {
@@ -38,17 +41,18 @@ double multiplyAndAdd() {
   double operations = 0;
 #pragma omp parallel reduction(+ : operations)
   {
-    volatile T unknown = 0.5;
-    const Vector factor = Vector{} + unknown;
+    opaque = 0.5;
+    const Vector factor = Vector{} + static_cast<T>(opaque);
     Vector chains[kChains];
-    for (Vector& chain : chains) chain = Vector{} + unknown;
+    // Each starts from another value, or the compiler would compute one for all.
+    for (int chain = 0; chain < kChains; ++chain) chains[chain] = factor + static_cast<T>(chain);
     for (int step = 0; step < kSteps; ++step) {
 #pragma GCC unroll 12
       for (Vector& chain : chains) chain = chain * factor + factor;
     }
-    for (const Vector& chain : chains) {
-      for (int lane = 0; lane < kLanes; ++lane) unknown = chain[lane];
-    }
+    Vector total = {};
+    for (const Vector& chain : chains) total += chain;
+    for (int lane = 0; lane < kLanes; ++lane) opaque = total[lane];
     operations += 2.0 * kChains * kSteps * kLanes;
   }
   return operations;
