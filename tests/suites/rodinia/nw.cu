@@ -25,8 +25,8 @@ __global__ void alignTiles(int* scores, const unsigned char* across, const unsig
   tile[t + 1][0] = scores[corner + (t + 1) * pitch];
   rowLetters[t] = down[top + t];
   int letter = across[left + t];
-  __syncthreads();
 
+  // The first step needs no barrier: only thread 0 takes it, and reads what it has itself loaded.
   for (int step = 0; step < 2 * kTile - 1; ++step) {
     int y = step - t;
     if (y >= 0 && y < kTile) {
