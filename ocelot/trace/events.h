@@ -230,6 +230,10 @@ struct FindingEvent {
   std::string_view check;
   /// The first line of the report, which has been printed.
   std::string_view message;
+  /// Whether it is about a thread of the running launch, and then that thread's indices.
+  bool hasThread = false;
+  Coordinates block = {};
+  Coordinates thread = {};
 };
 
 }  // namespace ocelot::trace

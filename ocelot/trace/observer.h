@@ -48,6 +48,8 @@ class Observer {
 
   /// A thread has queued a child grid, a copy or a fill, or has used an event.
   virtual void queued(const QueueEvent& /*work*/) {}
+  /// Lanes execute `brkpt`. That is a fault unless an observer says that it deals with it.
+  virtual bool takesBreakpoint() { return false; }
   /// The launch is about to end in this fault. The memory of its live blocks can still be read.
   virtual void faulted(const FaultEvent& /*fault*/) {}
 

@@ -55,4 +55,11 @@ std::string withoutSignature(const std::string& demangled) {
   return begin == end ? demangled : demangled.substr(begin, end - begin);
 }
 
+std::vector<std::string> namesOf(const std::string& symbol) {
+  const std::string demangled = demangle(symbol);
+  const std::string name = withoutSignature(demangled);
+  const std::string untemplated = name.substr(0, name.find('<'));
+  return {symbol, demangled, name, untemplated, untemplated.substr(untemplated.rfind(':') + 1)};
+}
+
 }  // namespace ocelot::trace

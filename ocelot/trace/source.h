@@ -32,4 +32,8 @@ std::string demangle(const std::string& name);
 /// "scale<float>" for "void scale<float>(float*, int)".
 std::string withoutSignature(const std::string& demangled);
 
+/// What a user may call a function: by its mangled `symbol`, by its name with and without the
+/// signature, by that without template arguments, and then also without namespaces.
+std::vector<std::string> namesOf(const std::string& symbol);
+
 }  // namespace ocelot::trace

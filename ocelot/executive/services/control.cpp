@@ -4,6 +4,7 @@
 #include "hydrazine/bits.h"
 #include "ocelot/executive/services/families.h"
 #include "ocelot/executive/services/lanes.h"
+#include "ocelot/trace/observer.h"
 
 namespace ocelot::executive {
 namespace {
@@ -13,6 +14,9 @@ void fence(const Invocation& /*invocation*/, uint64_t /*detail*/) {
 }
 
 void breakpoint(const Invocation& invocation, uint64_t /*detail*/) {
+  for (trace::Observer* observer : invocation.group->block->launch->observers) {
+    if (observer->takesBreakpoint()) return;
+  }
   throwFault(FaultKind::Trap, *invocation.group, std::countr_zero(invocation.mask),
              "executes brkpt, and no debugger is attached");
 }
