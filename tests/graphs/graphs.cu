@@ -27,6 +27,13 @@ __global__ void countDown(cudaGraphConditionalHandle condition, int* left) {
   cudaGraphSetConditional(condition, --*left > 0);
 }
 
+/// Takes long enough that a conditional node beside it would be decided first.
+__global__ void chooseSlowly(cudaGraphConditionalHandle condition, unsigned value) {
+  for (const long long start = clock64(); clock64() - start < 20'000'000;) {
+  }
+  cudaGraphSetConditional(condition, value);
+}
+
 namespace {
 
 using Nodes = std::vector<cudaGraphNode_t>;
@@ -365,5 +372,23 @@ SCENARIO(dotText) {
   unlink(path);
   for (const char* part : {"digraph", "append", "meet", " -> ", "<<<(1,1,1),(1,1,1),0>>>"}) {
     EXPECT(true, text.find(part) != text.npos);
+  }
+}
+
+SCENARIO(branchWithoutAnEdgeFollowsTheKernelThatDecidesIt) {
+  for (const auto type : {cudaGraphCondTypeIf, cudaGraphCondTypeSwitch}) {
+    const cudaGraph_t graph = newGraph();
+    int* digits = zeroed();
+    cudaGraphConditionalHandle condition = 0;
+    OK(cudaGraphConditionalHandleCreate(&condition, graph, 0, cudaGraphCondAssignDefault));
+    addKernel(graph, {}, chooseSlowly, condition, 1U);
+    cudaGraphNodeParams parameters = {cudaGraphNodeTypeConditional};
+    parameters.conditional = {condition, type, 2};
+    cudaGraphNode_t node = nullptr;
+    OK(cudaGraphAddNode(&node, graph, nullptr, nullptr, 0, &parameters));
+    addKernel(parameters.conditional.phGraph_out[0], {}, append, digits, 1);
+    addKernel(parameters.conditional.phGraph_out[1], {}, append, digits, 2);
+    OK(cudaGraphLaunch(instantiated(graph), nullptr));
+    EXPECT(type == cudaGraphCondTypeIf ? 1 : 2, peek(digits));
   }
 }

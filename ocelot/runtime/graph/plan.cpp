@@ -78,6 +78,29 @@ size_t chooseLane(std::vector<Lane>& lanes, const Progress& known, Context* cont
   return lanes.size() - 1;
 }
 
+bool isGiven(const KernelAction& kernel, const Condition& condition) {
+  const uint64_t handle = condition.word->address();
+  return !std::ranges::search(kernel.launch.parameters, std::as_bytes(std::span(&handle, 1)))
+              .empty();
+}
+
+/// The steps that `step` is to run after. A branch that lacks the edge from the kernel that decides
+/// it is a race, but one that the kernel tends to win on a GPU.
+std::vector<size_t> predecessors(const Plan::Step& step, std::span<const Plan::Step> earlier) {
+  std::vector<size_t> found = step.dependencies;
+  const auto* branch = std::get_if<ConditionalAction>(&step.action);
+  if (!found.empty() || !branch || branch->kind == ConditionalAction::Kind::While) {
+    return found;
+  }
+  for (size_t i = 0; i < earlier.size(); ++i) {
+    const auto* kernel = std::get_if<KernelAction>(&earlier[i].action);
+    if (kernel && earlier[i].dependencies.empty() && isGiven(*kernel, *branch->condition)) {
+      found.push_back(i);
+    }
+  }
+  return found;
+}
+
 }  // namespace
 
 Plan::Plan(const Graph& graph, const std::shared_ptr<Context>& context, bool isBody)
@@ -131,15 +154,16 @@ void Plan::assignLanes() {
   std::vector<Lane> lanes = {{context_.get()}};
   std::vector<Progress> after;
   for (Step& step : steps_) {
+    const std::vector<size_t> before = predecessors(step, std::span(steps_).first(after.size()));
     Progress known(lanes.size());
-    for (const size_t dependency : step.dependencies) {
+    for (const size_t dependency : before) {
       merge(known, after[dependency]);
     }
     const auto* kernel = std::get_if<KernelAction>(&step.action);
     step.lane = chooseLane(lanes, known, (kernel ? kernel->context : context_).get());
     Lane& lane = lanes[step.lane];
     lane.progress.resize(lanes.size());
-    for (const size_t dependency : step.dependencies) {
+    for (const size_t dependency : before) {
       const size_t other = steps_[dependency].lane;
       if (lane.progress[other] < after[dependency][other]) {
         step.waits.push_back(dependency);
