@@ -17,6 +17,8 @@ struct PhysicalAllocation final : Object {
   uint64_t bytes = 0;
   int device = 0;
   bool isShareable = false;
+  /// A kernel cannot tell, so this is only remembered.
+  bool isCompressible = false;
   /// How often the program must release its handle. Guarded by `VirtualMemory`.
   unsigned references = 1;
 };

@@ -258,6 +258,27 @@ SCENARIO(shareablePhysicalMemory) {
   });
 }
 
+SCENARIO(compressiblePhysicalMemory) {
+  constexpr size_t kBytes = 2 << 20;
+  OK(cudaSetDevice(0));
+  int supported = 0;
+  OK(cuDeviceGetAttribute(&supported, CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED, 0));
+  EXPECT(1, supported);
+  for (const auto type : {CU_MEM_ALLOCATION_COMP_NONE, CU_MEM_ALLOCATION_COMP_GENERIC}) {
+    CUmemAllocationProp asked = {
+        CU_MEM_ALLOCATION_TYPE_PINNED, CU_MEM_HANDLE_TYPE_NONE, {CU_MEM_LOCATION_TYPE_DEVICE}};
+    asked.allocFlags.compressionType = type;
+    CUmemGenericAllocationHandle handle = 0;
+    OK(cuMemCreate(&handle, kBytes, &asked, 0));
+    CUmemAllocationProp given;
+    OK(cuMemGetAllocationPropertiesFromHandle(&given, handle));
+    EXPECT(type, given.allocFlags.compressionType);
+    int* digits = mapped(handle, kBytes);
+    append<<<1, 1>>>(digits, 7);
+    EXPECT(7, peek(digits));
+  }
+}
+
 SCENARIO(shareablePool) {
   constexpr auto kType = cudaMemHandleTypePosixFileDescriptor;
   const auto parent = [&](Peer child) {

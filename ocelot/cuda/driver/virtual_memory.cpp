@@ -43,13 +43,14 @@ CUresult cuMemAddressFree(CUdeviceptr address, size_t bytes) {
   return driverCall([&] { VirtualMemory::instance().unreserve(address, bytes); });
 }
 
-/// Compression is only ever a request, and the properties of the result show that it was not met.
 CUresult cuMemCreate(CUmemGenericAllocationHandle* handle, size_t bytes,
                      const CUmemAllocationProp* properties, unsigned long long flags) {
   return driverCall([&] {
     require(handle && flags == 0);
     const bool shareable = isShareable(deref(properties).requestedHandleTypes);
     *handle = VirtualMemory::create(deviceFor(*properties), bytes, shareable);
+    physicalOf(*handle)->isCompressible =
+        properties->allocFlags.compressionType == CU_MEM_ALLOCATION_COMP_GENERIC;
   });
 }
 
@@ -72,6 +73,9 @@ CUresult cuMemGetAllocationPropertiesFromHandle(CUmemAllocationProp* properties,
                                                      ? CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR
                                                      : CU_MEM_HANDLE_TYPE_NONE,
                          .location = {CU_MEM_LOCATION_TYPE_DEVICE, physicalOf(handle)->device}};
+    if (physicalOf(handle)->isCompressible) {
+      properties->allocFlags.compressionType = CU_MEM_ALLOCATION_COMP_GENERIC;
+    }
   });
 }
 
