@@ -55,13 +55,11 @@ def _judge(
 def _judge_speeds(speeds: Sequence[Speed], report: Report) -> None:
     loop_free = [s for s in speeds if Trait.LOOP_FREE in s.workload.traits]
     others = [s for s in speeds if s not in loop_free]
-    for measure, bound, summary, chosen in [
-        ("barriers or loops, geometric mean", 7, geometric_mean, others),
-        ("loop-free, geometric mean", 1.6, geometric_mean, loop_free),
-        ("the lowest ratio", 0.9, min, speeds),
-    ]:
-        target = Target(f"Against PoCL: {measure}", bound, "x")
-        _judge(report, target, summary, (s.against_pocl for s in chosen))
+    for kind, bound, chosen in [("barriers or loops", 7, others), ("loop-free", 1.6, loop_free)]:
+        target = Target(f"Against PoCL: {kind}, geometric mean", bound, "x")
+        _judge(report, target, geometric_mean, (s.against_pocl for s in chosen))
+    target = Target("Against PoCL: the lowest ratio", 0.9, "x")
+    _judge(report, target, min, (s.against_pocl for s in speeds))
     target = Target("Against OpenMP: geometric mean", 1.2, "x")
     _judge(report, target, geometric_mean, (s.against_openmp for s in speeds))
     streaming = (s.percent_of_bandwidth for s in speeds if Trait.STREAMING in s.workload.traits)

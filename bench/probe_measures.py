@@ -3,7 +3,6 @@
 import os
 import tempfile
 import time
-from collections.abc import Sequence
 from statistics import median
 
 from report import Report, Target
@@ -17,7 +16,7 @@ BLOCKS = {"cpu": 100_000, "emulator": 10_000}
 # Kernels, and stages in each: the smaller module, and then the larger.
 MODULES = {
     "one kernel": [(1, 100), (1, 100 * GROWTH)],
-    "many kernels": [(10, 10), (10 * GROWTH, 10)],
+    "many kernels": [(5, 10), (5 * GROWTH, 10)],
 }
 MODULE_ROUNDS = 2
 # What the resident size of two runs of the same launch can differ by.
@@ -29,7 +28,7 @@ def _probe(setup: Setup, device: str, name: str, *arguments: object) -> list[flo
     return numbers_from(setup.ocelot(device, "--jit-cache", "none") + program)
 
 
-def _time_and_memory(command: Sequence[str]) -> tuple[float, float]:
+def _time_and_memory(command: list[str]) -> tuple[float, float]:
     """The wall seconds and peak resident bytes of a process."""
     start = time.perf_counter()
     _, status, usage = os.wait4(os.posix_spawn(command[0], command, os.environ), 0)
