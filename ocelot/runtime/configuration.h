@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "ocelot/checkers/settings.h"
 #include "ocelot/devices/cpu/settings.h"
 #include "trace-generators/settings.h"
 
@@ -36,6 +37,8 @@ struct Configuration {
   std::optional<uint64_t> jitCacheBytes;
   cpu::SimdLevel simd = cpu::SimdLevel::Native;
   generators::Settings tracing;
+  checkers::Settings checking;
+  std::optional<uint64_t> seed;
 
   bool operator==(const Configuration&) const = default;
 };

@@ -20,6 +20,9 @@ struct HostSettings {
   uint64_t memoryBytes = 0;
   /// Kernels may use any host address.
   bool hostPointers = false;
+  /// For checkers: the addresses of freed memory stay unused for a while, and `Device` memory
+  /// shares no page with any other kind.
+  bool isolatesAllocations = false;
   LoadOptions load;
   GridRunner::Settings runner;
   /// See `Launch::seed`.
