@@ -37,6 +37,7 @@ def as_svg(ratios: Ratios, peers: Sequence[str]) -> str:
     width, left, right, top, bar_height = 760, 130, 50, 56, 8
     row_height = bar_height * len(peers) + 5
     bottom = top + row_height * len(ratios)
+    height = bottom + 10
 
     def x_of(ratio: float) -> float:
         return left + (width - left - right) * (math.log2(ratio) - span[0]) / (len(span) - 1)
@@ -48,7 +49,7 @@ def as_svg(ratios: Ratios, peers: Sequence[str]) -> str:
         place = f'x="{x:.1f}" y="{y}" text-anchor="{anchor}" font-size="{size}"'
         return f"<text {place}>{escape(words)}</text>"
 
-    parts = [box(0, 0, width, bottom + 10, "white"), text(10, 20, "Ocelot's speed, relative to:")]
+    parts = [box(0, 0, width, height, "white"), text(10, 20, "Ocelot's speed, relative to:")]
     for index, (peer, colour) in enumerate(zip(peers, COLOURS)):
         parts += [box(190 + 90 * index, 10, 12, 12, colour), text(207 + 90 * index, 20, peer)]
     for power in span:
@@ -63,5 +64,6 @@ def as_svg(ratios: Ratios, peers: Sequence[str]) -> str:
                 start, end = sorted([x_of(1), x_of(ratio)])
                 parts.append(box(start, y + index * bar_height, end - start, bar_height, colour))
                 parts.append(text(end + 4, y + (index + 1) * bar_height, figure(ratio), size=8))
-    frame = f'viewBox="0 0 {width} {bottom + 10}" width="{width}" font-family="sans-serif"'
+    frame = f'width="{width}" height="{height}" viewBox="0 0 {width} {height}"'
+    frame += ' font-family="sans-serif"'
     return "\n".join([f'<svg xmlns="http://www.w3.org/2000/svg" {frame}>', *parts, "</svg>\n"])
