@@ -55,6 +55,12 @@ Preserved inferAddressSpaces(Unit& unit);
 /// Leaves guards only on pure instructions and `bra`.
 Preserved guardsToBranches(Unit& unit);
 
+/// A GPU's warps advance at about one pace, so a kernel that lacks a barrier after a loop often
+/// works there. Here one warp would finish the loop before the next begins it. This adds that
+/// barrier, where what the loop did to memory may matter before the next one, if the kernel has
+/// barriers and all its threads are sure to meet there. Follows `orderBlocks`.
+Preserved paceWarps(Unit& unit);
+
 /// Drops unreachable and empty blocks, and merges straight chains of blocks.
 Preserved simplifyControlFlow(Unit& unit);
 
