@@ -1,12 +1,14 @@
 #include "ocelot/loading/take_over.h"
 
 #include <dlfcn.h>
+#include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstdlib>
 #include <cstring>
 
 #include "hydrazine/error.h"
@@ -113,6 +115,23 @@ bool isStripped(const link_map& object) {
   }
 }
 
+/// Many programs never clear what `malloc` gives them, and are saved by the zeros of a new heap. So
+/// what we have used and freed before they start is returned to the system and never given out.
+void retireUsedHeap() {
+  malloc_trim(0);
+  const void* const end = sbrk(0);
+  // 0 if the program brings another allocator.
+  size_t left = mallinfo2().fordblks;
+  for (size_t size = 64 << 10; size >= 2 << 10; size /= 2) {
+    for (; left > 0; left -= std::min(left, size)) {
+      if (void* volatile block = std::malloc(size); !block || block >= end) {
+        std::free(block);
+        break;
+      }
+    }
+  }
+}
+
 }  // namespace
 
 std::string whyNotTakenOver(const void* code) {
@@ -144,5 +163,8 @@ void ocelot_take_over(const link_map* object, const char* path) noexcept {
   } catch (const std::exception& error) {
     hydrazine::logError("cannot take over the CUDA runtime in " + displayName(*object) + ": " +
                         error.what());
+  }
+  if (!object->l_prev) {
+    retireUsedHeap();
   }
 }
