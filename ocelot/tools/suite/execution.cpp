@@ -81,6 +81,9 @@ class Execution {
   void prepare() {
     fs::remove_all(run_.scratch);
     fs::create_directory(run_.scratch);
+    if (run_.directory.string().starts_with(run_.scratch.string() + "/")) {
+      fs::create_directories(run_.directory);
+    }
     if (!fs::is_directory(run_.directory)) {
       throw Error("there is no working folder " + run_.directory.string());
     }

@@ -134,7 +134,7 @@ std::vector<Field> Field::items() const {
   return result;
 }
 
-std::vector<Field> Field::entries() const {
+std::vector<Field> Field::ownEntries() const {
   if (!isMap()) {
     fail("expected keys and values, such as `name: value`");
   }
@@ -145,6 +145,26 @@ std::vector<Field> Field::entries() const {
       field.fail("is given twice");
     }
     result.push_back(std::move(field));
+  }
+  return result;
+}
+
+std::vector<Field> Field::entries() const {
+  constexpr int kMostMerges = 100;
+  std::vector<Field> result;
+  std::vector<Field> maps = {*this};
+  for (size_t i = 0; i < maps.size(); ++i) {
+    for (const Field& entry : maps[i].ownEntries()) {
+      if (entry.key_ == "<<") {
+        const std::vector<Field> merged = entry.items();
+        maps.insert(maps.begin() + i + 1, merged.begin(), merged.end());
+      } else if (std::ranges::count(result, entry.key_, &Field::key_) == 0) {
+        result.push_back(entry);
+      }
+    }
+    if (maps.size() > kMostMerges) {
+      fail("its << never ends");
+    }
   }
   return result;
 }

@@ -42,6 +42,7 @@ class Field {
   int64_t integer(int64_t least, int64_t most) const;
   /// The items of a list; anything else is a list of one.
   std::vector<Field> items() const;
+  /// Those of a map, and of any that it merges with YAML's `<<`.
   std::vector<Field> entries() const;
   /// Fails at the first key that is not among these.
   void allowKeys(std::span<const std::string_view> keys) const;
@@ -52,6 +53,8 @@ class Field {
 
  private:
   Field(const YAML::Node& node, std::string file, int line, std::string key);
+
+  std::vector<Field> ownEntries() const;
 
   std::shared_ptr<const YAML::Node> node_;
   std::string file_;
