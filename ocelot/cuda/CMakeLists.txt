@@ -5,7 +5,9 @@ ocelot_cuda_api(runtime API runtime INCLUDE ${OCELOT_CUDA_INCLUDE_DIR})
 ocelot_cuda_major_version(major ${OCELOT_CUDA_INCLUDE_DIR})
 
 # To link in place of NVIDIA's libraries.
-ocelot_cuda_library(libocelot NAME ocelot APIS driver runtime EXPORTS "cu*" "__cuda*")
+ocelot_cuda_library(libocelot NAME ocelot APIS driver runtime
+  EXPORTS "cu*" "__cuda*" ${OCELOT_API_EXPORTS})
+target_link_libraries(libocelot PRIVATE ocelot-api)
 
 # To be found in place of them, by programs under `ocelot run` alone.
 ocelot_cuda_library(ocelot-libcuda NAME cuda STAND_IN 1 APIS driver EXPORTS "cu[A-Z]*")
@@ -29,3 +31,14 @@ add_library(ocelot-ptx-run SHARED ptx_run/ptx_run.cpp)
 target_link_libraries(ocelot-ptx-run PRIVATE ocelot-options ocelot-core)
 set_target_properties(ocelot-ptx-run PROPERTIES
   OUTPUT_NAME gpuocelot CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+# For the timeline: NVTX loads it, and hands it the program's ranges.
+if(EXISTS ${OCELOT_CUDA_INCLUDE_DIR}/nvtx3/nvToolsExt.h)
+  add_library(ocelot-nvtx MODULE nvtx/injection.cpp)
+  target_include_directories(ocelot-nvtx SYSTEM PRIVATE ${OCELOT_CUDA_INCLUDE_DIR})
+  target_link_libraries(ocelot-nvtx PRIVATE ocelot-options ocelot-core)
+  set_target_properties(ocelot-nvtx PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${OCELOT_STAND_IN_FOLDER} CXX_VISIBILITY_PRESET hidden)
+else()
+  message(NOTICE "Timelines will lack NVTX ranges: the CUDA toolkit has no nvtx3/nvToolsExt.h")
+endif()

@@ -11,6 +11,8 @@
 #include "hydrazine/error.h"
 #include "hydrazine/text.h"
 #include "ocelot/runtime/host_pointers.h"
+#include "trace-generators/metrics/metric.h"
+#include "trace-generators/selection.h"
 
 namespace ocelot::runtime {
 namespace {
@@ -60,11 +62,7 @@ std::optional<unsigned> parseCountOrAuto(std::string_view text, unsigned most) {
   return text == "auto" || text == "-1" ? std::nullopt : std::optional(parseCount(text, most));
 }
 
-std::optional<uint64_t> parseBytes(std::string_view text) {
-  if (text == "auto") {
-    return std::nullopt;
-  }
-  constexpr const char* kExpected = "a size from 1M to 512G, such as 512M or 8G";
+uint64_t parseSize(std::string_view text, double least, const char* expected) {
   double number = 0;
   const char* end = std::from_chars(text.begin(), text.end(), number).ptr;
   const int shift = parseName<int>({end, text.end()},
@@ -78,12 +76,40 @@ std::optional<uint64_t> parseBytes(std::string_view text) {
                                     {"g", 30},
                                     {"gb", 30},
                                     {"gib", 30}},
-                                   kExpected);
+                                   expected);
   const double bytes = number * (1 << shift);
-  if (!(bytes >= 0x1p20 && bytes <= 0x1p39)) {
-    throw Error(fmt::format("expected {}", kExpected));
+  if (!(bytes >= least && bytes <= 0x1p39)) {
+    throw Error(fmt::format("expected {}", expected));
   }
   return static_cast<uint64_t>(bytes);
+}
+
+std::optional<uint64_t> parseBytes(std::string_view text) {
+  if (text == "auto") {
+    return std::nullopt;
+  }
+  return parseSize(text, 0x1p20, "a size from 1M to 512G, such as 512M or 8G");
+}
+
+uint64_t parseCacheBytes(std::string_view text) {
+  return parseSize(text, 32, "a size such as 8192, 256K or 50M");
+}
+
+std::vector<std::string> parsePaths(std::string_view text) {
+  std::vector<std::string> paths;
+  for (const std::string_view path : hydrazine::split(text, ',')) {
+    if (!hydrazine::trim(path).empty()) {
+      paths.emplace_back(hydrazine::trim(path));
+    }
+  }
+  return paths;
+}
+
+std::string parsePath(std::string_view text) {
+  if (text.empty()) {
+    throw Error("expected a path");
+  }
+  return std::string(text);
 }
 
 unsigned parseCapability(std::string_view text) {
@@ -181,6 +207,49 @@ constexpr Setting kSettings[] = {
     {"device.memory", "memory", "SIZE",
      "memory of each device, such as 8G (default: three quarters of the host's, up to 80G)",
      [](Configuration& c, Text text) { c.memoryBytes = parseBytes(text); }},
+    {"trace.folder", "trace", "DIR", "record warp instructions, masks and addresses in this folder",
+     [](Configuration& c, Text text) { c.tracing.traceFolder = parsePath(text); }},
+    {"trace.timeline", "timeline", "FILE",
+     "record API calls, copies, kernels and NVTX ranges, as JSON for Perfetto",
+     [](Configuration& c, Text text) { c.tracing.timelineFile = parsePath(text); }},
+    {"trace.overwrite", "overwrite", "", "replace a trace or timeline that exists",
+     [](Configuration& c, Text text) { c.tracing.overwrite = parseSwitch(text); }},
+    {"trace.coverage", "coverage", "FILE", "write the line coverage of kernels, for lcov",
+     [](Configuration& c, Text text) { c.tracing.coverageFile = parsePath(text); }},
+    {"trace.generators", "generators", "LIST",
+     "trace generators to run, or all; `ocelot trace --help` lists them",
+     [](Configuration& c, Text text) {
+       c.tracing.generators = generators::parseMetricNames(text);
+     }},
+    {"trace.generatorOutput", "generator-output", "DIR",
+     "write their tables here as CSV, in place of printing them",
+     [](Configuration& c, Text text) { c.tracing.generatorFolder = parsePath(text); }},
+    {"trace.plugins", "plugin", "FILE",
+     "run the trace generator of a library, or of a list of them",
+     [](Configuration& c, Text text) { c.tracing.plugins = parsePaths(text); }},
+    {"trace.kernels", "trace-kernel", "LIST", "trace only these kernels, such as 'scan,reduce_*'",
+     [](Configuration& c, Text text) {
+       c.tracing.selection.kernels = generators::parseKernelNames(text);
+     }},
+    {"trace.launches", "trace-launch", "LIST", "trace only these launches, such as 0,4-7,20-",
+     [](Configuration& c, Text text) {
+       c.tracing.selection.launches = generators::parseRanges(text);
+     }},
+    {"trace.blocks", "trace-block", "LIST", "trace only the blocks with these linear indices",
+     [](Configuration& c, Text text) {
+       c.tracing.selection.blocks = generators::parseRanges(text);
+     }},
+    {"trace.cacheSimulator.cacheSize", "l1-size", "SIZE",
+     "of the simulated L1 cache (default: 256K)",
+     [](Configuration& c, Text text) { c.tracing.cache.l1Bytes = parseCacheBytes(text); }},
+    {"trace.cacheSimulator.associativity", "l1-ways", "N", "its associativity (default: 4)",
+     [](Configuration& c, Text text) { c.tracing.cache.l1Ways = parseCount(text, 1 << 16); }},
+    {"trace.cacheSimulator.l2Size", "l2-size", "SIZE", "of the simulated L2 cache (default: 50M)",
+     [](Configuration& c, Text text) { c.tracing.cache.l2Bytes = parseCacheBytes(text); }},
+    {"trace.cacheSimulator.l2Associativity", "l2-ways", "N", "its associativity (default: 16)",
+     [](Configuration& c, Text text) { c.tracing.cache.l2Ways = parseCount(text, 1 << 16); }},
+    {"trace.cacheSimulator.lineSize", "line-size", "N", "bytes in a line of both (default: 128)",
+     [](Configuration& c, Text text) { c.tracing.cache.lineBytes = parseCount(text, 1024); }},
 };
 
 const char* nonEmptyVariable(const std::string& name) {

@@ -12,6 +12,7 @@
 #include "hydrazine/error.h"
 #include "hydrazine/text.h"
 #include "ocelot/runtime/configuration.h"
+#include "trace-generators/metrics/metric.h"
 
 namespace ocelot::runtime {
 namespace {
@@ -84,6 +85,9 @@ class FileReader {
     if (!switchedDevices_.empty() && !seen_.contains("executive.devices")) {
       applyDeviceSwitches();
     }
+    std::vector<std::string>& chosen = configuration_.tracing.generators;
+    chosen.insert(chosen.end(), switchedGenerators_.begin(), switchedGenerators_.end());
+    chosen = generators::parseMetricNames(fmt::to_string(fmt::join(chosen, ",")));
   }
 
  private:
@@ -123,8 +127,22 @@ class FileReader {
       warn_(
           fmt::format("{}: the level {} is not supported, and is ignored", origin, value.Scalar()));
     } else {
-      setting.apply(configuration_, value.IsScalar() ? value.Scalar() : YAML::Dump(value), origin);
+      setting.apply(configuration_, textOf(value), origin);
     }
+  }
+
+  /// A list is read as on the command line, with commas.
+  static std::string textOf(const YAML::Node& value) {
+    if (!value.IsSequence()) {
+      return value.IsScalar() ? value.Scalar() : YAML::Dump(value);
+    }
+    std::vector<std::string> items;
+    for (const YAML::Node& item : value) {
+      if (!item.IsNull()) {
+        items.push_back(item.IsScalar() ? item.Scalar() : YAML::Dump(item));
+      }
+    }
+    return fmt::to_string(fmt::join(items, ","));
   }
 
   static bool isClassicLevel(std::string_view level) {
@@ -148,13 +166,23 @@ class FileReader {
     return fmt::to_string(fmt::join(available.empty() ? lacking : available, ","));
   }
 
+  static bool isOn(const std::string& value, const std::string& origin) {
+    if (value != "true" && value != "false") {
+      throw Error(fmt::format("{} is '{}': expected true or false", origin, value));
+    }
+    return value == "true";
+  }
+
   void readOther(const std::string& key, const std::string& value, const std::string& origin) {
     if (key == "executive.enableLLVM" || key == "executive.enableEmulated") {
-      if (value != "true" && value != "false") {
-        throw Error(fmt::format("{} is '{}': expected true or false", origin, value));
-      }
       switchedDevices_[key.ends_with("LLVM") ? DeviceKind::Cpu : DeviceKind::Emulator] =
-          value == "true";
+          isOn(value, origin);
+      return;
+    }
+    if (const generators::MetricKind* kind = classicGenerator(key)) {
+      if (isOn(value, origin)) {
+        switchedGenerators_.emplace_back(kind->name);
+      }
       return;
     }
     const auto classic = std::ranges::find_if(classicKeys(), [&](const ClassicKey& candidate) {
@@ -165,6 +193,17 @@ class FileReader {
     } else if (value != "false" && std::ranges::count(classic->harmless, value) == 0) {
       warn_(origin + " is not supported, and is ignored");
     }
+  }
+
+  /// The one that `trace.branch` or `trace.branch.enabled` switches, for instance.
+  static const generators::MetricKind* classicGenerator(const std::string& key) {
+    for (const generators::MetricKind* kind : generators::metricKinds()) {
+      const std::string own = "trace." + std::string(kind->classicKey);
+      if (!kind->classicKey.empty() && (key == own || key == own + ".enabled")) {
+        return kind;
+      }
+    }
+    return nullptr;
   }
 
   /// A back end is on unless it is switched off.
@@ -185,6 +224,7 @@ class FileReader {
   const WarningSink& warn_;
   std::set<std::string_view> seen_;
   std::map<DeviceKind, bool> switchedDevices_;
+  std::vector<std::string> switchedGenerators_;
 };
 
 }  // namespace

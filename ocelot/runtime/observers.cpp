@@ -13,6 +13,8 @@
 #include "ocelot/executive/observation.h"
 #include "ocelot/runtime/configuration.h"
 #include "ocelot/runtime/context.h"
+#include "ocelot/runtime/entry_point.h"
+#include "ocelot/runtime/tracing.h"
 
 namespace ocelot::runtime {
 namespace {
@@ -67,8 +69,9 @@ void approachExit() {
 
 }  // namespace
 
-void addConfiguredObservers([[maybe_unused]] const Configuration& configuration) {
+void addConfiguredObservers(const Configuration& configuration) {
   // One line for each kind of observer. They are told of events in this order.
+  addTracingObservers(configuration.tracing);
 }
 
 void addObserver(std::shared_ptr<Observer> observer) {
@@ -79,7 +82,10 @@ void addObserver(std::shared_ptr<Observer> observer) {
 void removeObserver(const Observer& observer) { Observers::remove(observer); }
 
 ApiCall::ApiCall(const char* function) {
-  if (!Observers::exist() || inApiCall || !std::string_view(function).starts_with("cu")) return;
+  if (!Observers::exist() || inApiCall) return;
+  // Many entry points leave their work to a helper, or to another entry point.
+  if (const char* outermost = entryPointAbove(__builtin_return_address(0))) function = outermost;
+  if (!std::string_view(function).starts_with("cu")) return;
   inApiCall = true;
   function_ = function;
   executive::notifyAll(&Observer::apiCallBegin, function_);

@@ -1,8 +1,22 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp doctor/*.cpp suite/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp doctor/*.cpp suite/*.cpp tracing/*.cpp)
 add_executable(ocelot-tool ${sources})
 set_target_properties(ocelot-tool PROPERTIES OUTPUT_NAME ocelot)
 target_link_libraries(ocelot-tool PRIVATE ocelot-core Boost::program_options yaml-cpp)
 target_compile_definitions(ocelot-tool PRIVATE OCELOT_VERSION="${PROJECT_VERSION}")
+
+# The HTML report's page, style and scripts become string literals.
+file(GLOB page_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/tracing tracing/page/*)
+foreach(file IN LISTS page_files)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/tracing/${file})
+  set(script ${PROJECT_SOURCE_DIR}/cmake/EmbedText.cmake)
+  add_custom_command(OUTPUT ${file}.inc
+    COMMAND ${CMAKE_COMMAND} -DINPUT=${source} -DOUTPUT=${file}.inc -P ${script}
+    DEPENDS ${source} ${script}
+    VERBATIM)
+  target_sources(ocelot-tool PRIVATE ${file}.inc)
+endforeach()
+set_source_files_properties(tracing/html_view.cpp PROPERTIES
+  INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
 
 # Every process under `ocelot run` loads this, so it links with nothing but libc.
 add_library(ocelot-preload MODULE preload/preload.cpp preload/nvrtc.cpp)

@@ -20,6 +20,8 @@ struct Verb {
 constexpr Verb kVerbs[] = {
     {"run", "run a CUDA program without a GPU", run},
     {"suite", "run a manifest or a folder of programs as regression tests", runSuite},
+    {"profile", "count what each kernel and source line costs", profile},
+    {"trace", "summarise, export or analyse a recorded trace", readTrace},
     {"doctor", "say whether a program will run, or check the installation", doctor},
 };
 

@@ -14,6 +14,7 @@
 #include "hydrazine/mapped_file.h"
 #include "ocelot/loading/stand_ins.h"
 #include "ocelot/runtime/configuration.h"
+#include "ocelot/runtime/tracing.h"
 #include "ocelot/tools/programs.h"
 #include "ocelot/tools/verbs.h"
 
@@ -30,8 +31,11 @@ constexpr int kNotFoundStatus = 127;
 po::options_description describeRunOptions() {
   po::options_description options("Options", 100);
   for (const runtime::Setting& setting : runtime::settings()) {
-    options.add_options()(std::string(setting.flag).c_str(),
-                          po::value<std::string>()->value_name(std::string(setting.valueName)),
+    auto* value = po::value<std::string>()->value_name(std::string(setting.valueName));
+    if (setting.valueName.empty()) {
+      value->implicit_value("true", "")->zero_tokens();
+    }
+    options.add_options()(std::string(setting.flag).c_str(), value,
                           std::string(setting.help).c_str());
   }
   options.add_options()("config", po::value<std::string>()->value_name("FILE"),
@@ -42,13 +46,7 @@ po::options_description describeRunOptions() {
 /// Reads the options, and moves all from `--` or the first other word on to `command`.
 po::variables_map parseRunOptions(const Arguments& arguments,
                                   const po::options_description& options, Arguments& command) {
-  // Every option but --help takes a value, joined by `=` or as the next word.
-  auto end = arguments.begin();
-  while (end != arguments.end() && end->starts_with('-') && *end != "--") {
-    const bool valueFollows = end->find('=') == std::string::npos && *end != "--help" &&
-                              *end != "-h" && end + 1 != arguments.end() && end[1] != "--";
-    end += valueFollows ? 2 : 1;
-  }
+  const auto end = arguments.begin() + static_cast<ptrdiff_t>(countRunOptions(arguments));
   command.assign(end != arguments.end() && *end == "--" ? end + 1 : end, arguments.end());
 
   po::variables_map values;
@@ -76,7 +74,7 @@ void exportSettings(const po::variables_map& values) {
     setenv("OCELOT_CONFIG", fs::absolute(*file).c_str(), 1);
   }
   // A mistake is refused now. Warnings are left to the program's first CUDA call.
-  runtime::loadConfiguration([](std::string_view) {});
+  runtime::prepareTracing(runtime::loadConfiguration([](std::string_view) {}).tracing);
 }
 
 void preload(const char* name) {
@@ -117,7 +115,26 @@ void askClientsForPtx() {
   setenv("PYCUDA_DEFAULT_NVCC_FLAGS", "-lineinfo", 0);
 }
 
-int becomeProgram(Arguments& command) {
+}  // namespace
+
+size_t countRunOptions(const Arguments& arguments) {
+  const auto isSwitch = [](const std::string& word) {
+    return word == "--help" || word == "-h" ||
+           std::ranges::any_of(runtime::settings(), [&](const runtime::Setting& setting) {
+             return setting.valueName.empty() && word == "--" + std::string(setting.flag);
+           });
+  };
+  // The other options take a value, joined by `=` or as the next word.
+  auto end = arguments.begin();
+  while (end != arguments.end() && end->starts_with('-') && *end != "--") {
+    const bool valueFollows = end->find('=') == std::string::npos && !isSwitch(*end) &&
+                              end + 1 != arguments.end() && end[1] != "--";
+    end += valueFollows ? 2 : 1;
+  }
+  return end - arguments.begin();
+}
+
+int becomeProgram(Arguments command) {
   std::vector<char*> words;
   for (std::string& word : command) {
     words.push_back(word.data());
@@ -132,9 +149,7 @@ int becomeProgram(Arguments& command) {
   return error == ENOENT ? kNotFoundStatus : kNotExecutableStatus;
 }
 
-}  // namespace
-
-int run(const Arguments& arguments) {
+Arguments prepareRun(const Arguments& arguments) {
   const po::options_description options = describeRunOptions();
   Arguments command;
   const po::variables_map values = parseRunOptions(arguments, options, command);
@@ -142,7 +157,7 @@ int run(const Arguments& arguments) {
     std::cout << "Usage: ocelot run [OPTIONS] [--] PROGRAM [ARGUMENTS]\n\n"
               << "Runs a CUDA program with Ocelot in place of NVIDIA's runtime and driver.\n\n"
               << options;
-    return 0;
+    return {};
   }
   if (command.empty()) {
     throw hydrazine::Error("no program is named; see `ocelot run --help`");
@@ -150,7 +165,12 @@ int run(const Arguments& arguments) {
   exportSettings(values);
   exportStandIns(command[0]);
   askClientsForPtx();
-  return becomeProgram(command);
+  return command;
+}
+
+int run(const Arguments& arguments) {
+  Arguments command = prepareRun(arguments);
+  return command.empty() ? 0 : becomeProgram(std::move(command));
 }
 
 }  // namespace ocelot::tools

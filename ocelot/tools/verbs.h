@@ -12,6 +12,18 @@ using Arguments = std::vector<std::string>;
 /// Becomes the program, and so returns only if that cannot be started.
 int run(const Arguments& arguments);
 
+/// The two halves of `run`. The first sets up this process's environment, and returns the program
+/// with its arguments, or nothing if it has printed the help.
+Arguments prepareRun(const Arguments& arguments);
+int becomeProgram(Arguments command);
+
+/// How many of the arguments are options of `run` and their values, and so not the program's.
+size_t countRunOptions(const Arguments& arguments);
+
+int profile(const Arguments& arguments);
+
+int readTrace(const Arguments& arguments);
+
 int doctor(const Arguments& arguments);
 
 int runSuite(const Arguments& arguments);

@@ -117,8 +117,9 @@ struct Addition {
 
 class Fuser {
  public:
-  explicit Fuser(Unit& unit)
-      : function_(unit.function),
+  Fuser(Unit& unit, bool keepsProducts)
+      : keepsProducts_(keepsProducts),
+        function_(unit.function),
         flow_(unit.analyses.get<analysis::ControlFlow>()),
         liveness_(unit.analyses.get<analysis::Liveness>()),
         definitions_(unit.analyses.get<analysis::Definitions>()),
@@ -299,7 +300,7 @@ class Fuser {
     for (Product& product : products_) {
       if (product.fusedUses == 0) continue;
       made[product.multiplication] = &product;
-      if (product.fusedUses != product.uses) continue;
+      if (keepsProducts_ || product.fusedUses != product.uses) continue;
       unneeded.insert(product.multiplication);
       unneeded.insert(product.carriers.begin(), product.carriers.end());
     }
@@ -350,6 +351,7 @@ class Fuser {
         instruction.guard;
   }
 
+  bool keepsProducts_;
   ir::Function& function_;
   const analysis::ControlFlow& flow_;
   const analysis::Liveness& liveness_;
@@ -366,9 +368,7 @@ class Fuser {
   std::vector<ir::RegisterId> unsettledHolders_;
 };
 
-}  // namespace
-
-Preserved fuseMultiplyAdd(Unit& unit) {
+Preserved fuse(Unit& unit, bool keepsProducts) {
   const auto multiplies = [](const ir::BasicBlock& block) {
     return std::ranges::any_of(block.instructions, isMultiplication);
   };
@@ -376,7 +376,13 @@ Preserved fuseMultiplyAdd(Unit& unit) {
       std::ranges::none_of(unit.function.blocks, multiplies)) {
     return Preserved::Everything;
   }
-  return Fuser(unit).run();
+  return Fuser(unit, keepsProducts).run();
 }
+
+}  // namespace
+
+Preserved fuseMultiplyAdd(Unit& unit) { return fuse(unit, false); }
+
+Preserved fuseKeepingProducts(Unit& unit) { return fuse(unit, true); }
 
 }  // namespace ocelot::transforms

@@ -31,6 +31,9 @@ Preserved separateLoops(Unit& unit);
 /// does. It sees the function as ptxas would, so only `normalise` may come before it.
 Preserved fuseMultiplyAdd(Unit& unit);
 
+/// The same, but each `mul` stays although nothing may use it, so that observers see it run.
+Preserved fuseKeepingProducts(Unit& unit);
+
 /// Leaves one way to pass values. Afterwards a function's parameters and results are `.param`
 /// variables, the arguments and results of a call are other `.param` variables, and only a kernel's
 /// parameters are accessed in `.param` space through a register.

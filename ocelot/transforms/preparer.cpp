@@ -20,10 +20,10 @@ Preparer::Preparer(const ir::Module& module, bool fuses)
       simplified_(module.functions.size()),
       optimised_(module.functions.size()) {}
 
-std::unique_ptr<ir::Function> Preparer::lowered(uint32_t index) const {
+std::unique_ptr<ir::Function> Preparer::lowered(uint32_t index, bool keepsProducts) const {
   auto function = std::make_unique<ir::Function>(module_.functions[index]);
   run(normalise, module_, *function);
-  if (fuses_) run(fuseMultiplyAdd, module_, *function);
+  if (fuses_) run(keepsProducts ? fuseKeepingProducts : fuseMultiplyAdd, module_, *function);
   run(pipeline({lowerCalls, repeated(separateLoops, kSharedHeaderDepth)}), module_, *function);
   return function;
 }
@@ -31,7 +31,7 @@ std::unique_ptr<ir::Function> Preparer::lowered(uint32_t index) const {
 const ir::Function& Preparer::faithful(uint32_t index) {
   const std::scoped_lock lock(mutex_);
   if (!faithful_[index]) {
-    auto function = lowered(index);
+    auto function = lowered(index, true);
     run(orderBlocks, module_, *function);
     faithful_[index] = std::move(function);
   }
@@ -43,7 +43,7 @@ std::unique_ptr<ir::Function> Preparer::simplify(uint32_t index) const {
     return calls_.isRecursive[callee] ? nullptr : simplified_[callee].get();
   };
   const Pass cleanUp = pipeline({promoteVariables, propagateCopies, eliminateDeadCode});
-  auto function = lowered(index);
+  auto function = lowered(index, false);
   run(pipeline({inlineCalls(bodyOf), simplifyControlFlow, repeated(cleanUp, kCleanUpRounds),
                 removeUnusedDeclarations}),
       module_, *function);

@@ -28,7 +28,7 @@ class Preparer {
  private:
   using Cache = std::vector<std::unique_ptr<const ir::Function>>;
 
-  std::unique_ptr<ir::Function> lowered(uint32_t index) const;
+  std::unique_ptr<ir::Function> lowered(uint32_t index, bool keepsProducts) const;
   /// Inlines and cleans up. The callees that are not recursive must be in `simplified_`.
   std::unique_ptr<ir::Function> simplify(uint32_t index) const;
 

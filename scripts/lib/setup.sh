@@ -13,7 +13,7 @@ build_packages=(
 cuda_wheels=(
   nvidia-cuda-nvcc==13.0.88 nvidia-cuda-crt==13.0.88 nvidia-nvvm==13.0.88
   nvidia-cuda-runtime==13.0.96 nvidia-cuda-cccl==13.0.85 nvidia-cuda-nvrtc==13.0.88
-  nvidia-cuda-profiler-api==13.0.85
+  nvidia-cuda-profiler-api==13.0.85 nvidia-nvtx==13.0.85
 )
 cuda12_wheels=(nvidia-cuda-runtime-cu12==12.9.79)
 nvcc12_packages=(

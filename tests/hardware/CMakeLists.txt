@@ -69,6 +69,7 @@ ocelot_variant(linked NO_LAUNCHER FLAGS "-cudart=none -locelot"
 ocelot_variant(linked NO_LAUNCHER FLAGS -locelot PROGRAMS separate_compilation)
 
 include(runtimes.cmake)
+add_subdirectory(counters)
 
 # Instruction forms. Compiling all 5,538 takes the JIT minutes, so by default it gets a sample.
 file(GLOB families CONFIGURE_DEPENDS instructions/data/*.jsonl.xz)

@@ -1,0 +1,87 @@
+"""What the tests of this folder share. The variable BUILD_FOLDER says what they test."""
+
+import csv
+import io
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+BUILD = Path(os.environ["BUILD_FOLDER"])
+OCELOT = BUILD / "bin/ocelot"
+PROGRAMS = BUILD / "tests/tracing"
+DEVICES = os.environ.get("DEVICES", "emulator").split()
+PAPER = HERE / "paper.ptx"
+DETOUR = "detour:2:48"
+# Between them they have every kind of event.
+VARIED = (DETOUR, "reordered:1:32", "tables:1:32", "accesses:2:32", "exchange:3:64")
+# It ends strings, elements and fields in each format that we write.
+HOSTILE = '=1+1, "</script><img src=x onerror=alert(1)> \\N &amp; }'
+
+Result = subprocess.CompletedProcess[str]
+Row = dict[str, str]
+
+
+def launcher(*launches: str, ptx: Path = PAPER) -> list[str]:
+    return [sys.executable, "-S", str(HERE / "launch.py"), str(ptx), *launches]
+
+
+def rows_of(text: str) -> list[Row]:
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def contents(folder: Path) -> dict[Path, bytes]:
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder): path.read_bytes() for path in files}
+
+
+def environment(**variables: str) -> dict[str, str]:
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith(("OCELOT_", "CUDA_"))}
+    return inherited | {"OCELOT_DEVICE": "emulator", "OCELOT_JIT_CACHE": "none"} | variables
+
+
+class Case(unittest.TestCase):
+    """Each test runs in an empty folder, with none of the caller's settings."""
+
+    maxDiff = None
+
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="ocelot test ")))
+
+    def execute(self, *command: str | Path, status: int = 0, **variables: str) -> Result:
+        result = subprocess.run(
+            command,
+            env=environment(**variables),
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            timeout=300,
+            check=False,
+        )
+        self.assertEqual(result.returncode, status, result.stderr)
+        return result
+
+    def ocelot(self, words: str, *more: str | Path, status: int = 0) -> Result:
+        return self.execute(OCELOT, *words.split(), *more, status=status)
+
+    def launch(self, flags: str, *launches: str, status: int = 0) -> Result:
+        return self.ocelot(f"run {flags} --", *launcher(*launches), status=status)
+
+    def export(self, flags: str) -> list[Row]:
+        return rows_of(self.ocelot(f"trace export {flags}").stdout)
+
+    def read(self, name: str) -> str:
+        return (self.folder / name).read_text()
+
+    def record_hostile_trace(self) -> str:
+        """Traces `detour` to t, with HOSTILE for its source lines and for names. Returns its name."""
+        name = "_Z" + "13__proto__$cmd" + "IJ1aS0_EEvv"
+        source = self.folder / "=cmd <b>,'x'.cu"
+        source.write_bytes(HOSTILE.encode().join([b""] + [b"\x1b[31m\xff\r\n"] * 9))
+        ptx = self.folder / "hostile.ptx"
+        ptx.write_text(PAPER.read_text().replace("paper.cu", source.name).replace("detour", name))
+        self.ocelot("run --trace t --", *launcher(f"{name}:2:48", ptx=ptx))
+        return "__proto__$cmd<a, a>"

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ocelot/trace/events.h"
+#include "trace-generators/settings.h"
+
+namespace ocelot::generators {
+
+/// Reads "3,5-9,20-". Throws `hydrazine::Error`, which says what is expected.
+std::vector<NumberRange> parseRanges(std::string_view text);
+
+/// Splits at the commas that are outside brackets, and so not part of a name. Throws
+/// `hydrazine::Error` for an empty name.
+std::vector<std::string> parseKernelNames(std::string_view text);
+
+/// A pattern may match the mangled `symbol`, the name without its parameters, or that without its
+/// template arguments, and then also without its namespaces.
+bool selectsLaunch(const Selection& selection, const std::string& symbol, uint64_t number);
+
+bool contains(const std::vector<NumberRange>& ranges, uint64_t number);
+
+inline uint64_t linearIndex(const trace::Coordinates& index, const trace::Coordinates& size) {
+  return (uint64_t{index[2]} * size[1] + index[1]) * size[0] + index[0];
+}
+
+inline uint64_t volumeOf(const trace::Coordinates& size) {
+  return uint64_t{size[0]} * size[1] * size[2];
+}
+
+}  // namespace ocelot::generators
