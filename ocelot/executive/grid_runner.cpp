@@ -171,7 +171,7 @@ class Worker {
       idle_ = grid_.cache.take();
       idle_->configure(grid_.launch, grid_.executable, grid_.parameters.data());
     }
-    idle_->start(next_++);
+    next_ += idle_->start(next_, end_ - next_);
     if (idle_->advance() == Pause::Finished) return;
     parked_.push_back(std::move(idle_));
     --grid_.parkingPlaces;

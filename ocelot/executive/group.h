@@ -26,6 +26,8 @@ struct Block {
   /// The first local address out of bounds.
   uint32_t localBytes = 0;
   Dim3 index;
+  /// For a routine that `takesRuns`: how many blocks it runs, from `index` on along x.
+  uint32_t run = 1;
   Dim3 shape;
   Dim3 grid;
   uint32_t clusterRank = 0;

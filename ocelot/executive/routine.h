@@ -94,6 +94,8 @@ class Routine {
   size_t frameBytes = sizeof(Frame);
   size_t mailboxOffset = 0;
   std::vector<Point> points;
+  /// Whether `run` always finishes, and can do `Block::run` blocks in one call.
+  bool takesRuns = false;
 };
 
 /// How a block's threads are divided into groups.

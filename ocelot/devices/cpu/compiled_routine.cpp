@@ -70,6 +70,11 @@ CompiledRoutine::CompiledRoutine(const executive::BoundFunction& bound, const Pl
       homes_(plan.frame.homes) {
   function = &bound;
   frameBytes = plan.frame.bytes;
+  if (plan.lockstep) {
+    takesRuns = true;
+    blocksTogether_ = plan.lockstep->blocksTogether;
+    if (plan.stops.any()) frameBytes *= blocksTogether_;
+  }
   mailboxOffset = plan.frame.mailboxOffset;
   const size_t scheduled = plan.lockstep ? 1 : plan.stops.all().size();
   for (const Stop& stop : std::span(plan.stops.all()).first(scheduled)) {
@@ -85,7 +90,7 @@ CompiledRoutine::CompiledRoutine(const executive::BoundFunction& bound, const Pl
 }
 
 PointId CompiledRoutine::run(std::span<Group> groups, std::byte* frames, PointId from) const {
-  const executive::Block& block = *groups.front().block;
+  executive::Block& block = *groups.front().block;
   const FlushMode mode(flushes_, true);
   Trap trap(code_.sites.data(), trustsAddresses_);
   trap.flushes = flushes_;
@@ -93,7 +98,16 @@ PointId CompiledRoutine::run(std::span<Group> groups, std::byte* frames, PointId
     if (trap.exception) std::rethrow_exception(trap.exception);
     throwBadAddress(block, trap.address);
   }
-  return code_.regions[from](&block, block.parameters, groups.data(), groups.size(), frames, from);
+  const Region region = code_.regions[from];
+  if (!takesRuns)
+    return region(&block, block.parameters, groups.data(), groups.size(), frames, from);
+  const uint32_t end = block.index.x + block.run;
+  for (uint32_t x = block.index.x; x < end; x += blocksTogether_) {
+    block.index.x = x;
+    region(&block, block.parameters, groups.data(), groups.size(), frames,
+           std::min(blocksTogether_, end - x));
+  }
+  return executive::kFinished;
 }
 
 void CompiledRoutine::resume(Group& group, Frame& frame) const {

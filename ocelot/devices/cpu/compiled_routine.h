@@ -9,7 +9,8 @@
 namespace ocelot::cpu {
 
 /// Compiled code for the groups `[groups, groups + count)`, from one point to their next stop. It
-/// returns what `Routine::run` does.
+/// returns what `Routine::run` does. For a kernel in lockstep, `from` is instead a number of
+/// blocks.
 using Region = executive::PointId (*)(const executive::Block* block, const std::byte* parameters,
                                       executive::Group* groups, uint64_t count, std::byte* frames,
                                       executive::PointId from);
@@ -46,6 +47,8 @@ class CompiledRoutine final : public executive::Routine {
   MachineCode code_;
   bool trustsAddresses_;
   bool flushes_;
+  /// See `Lockstep::blocksTogether`.
+  uint32_t blocksTogether_ = 1;
   /// By point: the live values, and the results in the mailbox that the code takes to be uniform.
   std::vector<std::vector<Home>> homes_;
   std::vector<std::vector<unsigned>> uniformResults_;

@@ -70,6 +70,7 @@ VectorFeatures featuresOf(const llvm::TargetMachine& machine) {
   return {.names = machine.getTargetFeatureString(),
           .wideRegisters = processor.checkFeatures("+avx"),
           .gather = processor.checkFeatures("+avx2"),
+          .slowGather = processor.getCPU().starts_with("znver"),
           .permutes = processor.checkFeatures("+avx2"),
           .maskedMoves = processor.checkFeatures("+avx2"),
           .halfConversion = processor.checkFeatures("+f16c"),
@@ -171,6 +172,12 @@ Compiler::Compiler(const Settings& settings)
 }
 
 Compiler::~Compiler() = default;
+
+VectorUnit Compiler::vectorUnit() const {
+  const VectorFeatures features = featuresOf(*state_->machine);
+  if (features.maskRegisters) return {.bytes = 64, .registers = 32};
+  return {.bytes = features.wideRegisters ? 32U : 16U, .registers = 16};
+}
 
 MachineCode Compiler::compile(const Plan& plan) {
   const std::lock_guard lock(state_->mutex);

@@ -13,9 +13,6 @@ using executive::Kernel;
 using executive::Preparation;
 using executive::Routine;
 
-/// A kernel that is launched in more block shapes than this gets code that fits them all.
-constexpr size_t kMostShapes = 4;
-
 /// One variant of a kernel. Each function is compiled when it first runs.
 class CompiledKernel final : public executive::Executable {
  public:
@@ -57,7 +54,7 @@ class Variants {
   std::shared_ptr<CompiledKernel> prepare(Compiler& compiler, const executive::Launch& launch,
                                           GlobalMemory memory) {
     const std::lock_guard lock(mutex_);
-    if (!chooser_) chooser_.emplace(launch);
+    if (!chooser_) chooser_.emplace(*launch.kernel, compiler.vectorUnit());
     Variant variant = chooser_->choose(launch, memory, true);
     if (auto known = find(variant)) return known;
     if (compiled_.size() >= kMostShapes) {

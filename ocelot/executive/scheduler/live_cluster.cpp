@@ -17,6 +17,7 @@ void LiveCluster::configure(const Launch& launch, Executable& executable,
   launch_ = &launch;
   const Dim3 shape = launch.cluster;
   clusters_ = {launch.grid.x / shape.x, launch.grid.y / shape.y, launch.grid.z / shape.z};
+  takesRuns_ = executable.entry().takesRuns && !launch.kernel->usesStack();
   blocks_.resize(shape.count());
   ranks_.resize(shape.count());
   for (uint32_t rank = 0; rank < blocks_.size(); ++rank) {
@@ -26,15 +27,21 @@ void LiveCluster::configure(const Launch& launch, Executable& executable,
   }
 }
 
-void LiveCluster::start(uint64_t index) {
+uint64_t LiveCluster::start(uint64_t index, uint64_t most) {
   const Dim3 cluster = clusters_.at(index);
-  if (blocks_.size() == 1) return blocks_.front()->start(cluster);
+  if (blocks_.size() == 1) {
+    Block& block = blocks_.front()->block();
+    block.run = takesRuns_ ? std::min<uint64_t>(most, clusters_.x - cluster.x) : 1;
+    blocks_.front()->start(cluster);
+    return block.run;
+  }
   const Dim3 shape = launch_->cluster;
   for (uint32_t rank = 0; rank < blocks_.size(); ++rank) {
     const Dim3 within = shape.at(rank);
     blocks_[rank]->start({cluster.x * shape.x + within.x, cluster.y * shape.y + within.y,
                           cluster.z * shape.z + within.z});
   }
+  return 1;
 }
 
 Pause LiveCluster::advance() {

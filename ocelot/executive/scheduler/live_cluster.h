@@ -12,8 +12,9 @@ namespace ocelot::executive {
 class LiveCluster {
  public:
   void configure(const Launch& launch, Executable& executable, const std::byte* parameters);
-  /// Starts the cluster with this linear index in the grid of clusters.
-  void start(uint64_t index);
+  /// Starts the cluster with this linear index in the grid of clusters. If the code allows, up to
+  /// `most` neighbours run with it as one. Returns how many it has taken.
+  uint64_t start(uint64_t index, uint64_t most);
   /// Never returns `Blocked`: that is a deadlock, and throws `Fault`.
   Pause advance();
   std::string describeWaits() const;
@@ -21,6 +22,7 @@ class LiveCluster {
  private:
   const Launch* launch_ = nullptr;
   Dim3 clusters_;
+  bool takesRuns_ = false;
   std::vector<std::unique_ptr<LiveBlock>> blocks_;
   std::vector<Block*> ranks_;
 };

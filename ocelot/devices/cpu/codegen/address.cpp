@@ -67,6 +67,7 @@ class Locator {
     } else {
       place.base = base;
       place.index = checkedOffsets(address, limit);
+      if (access_.space == Space::Const) guessTable(place);
     }
     return {place, b_.getTrue()};
   }
@@ -149,6 +150,16 @@ class Locator {
     return {start, b_.CreateICmpEQ(b_.CreateAnd(equal, e_.mask()), e_.mask())};
   }
 
+  /// A GPU reads constant memory one address at a time, so the tables in it tend to be small.
+  void guessTable(Place& place) const {
+    const Lanes address = e_.read(*access_.address);
+    if (!address.shape.isIndexed() || !e_.plan.isSmall) return;
+    Value* start = displaced(b_.convert(address.value, b_.getInt32Ty()));
+    place.base = b_.CreatePtrAdd(place.base, b_.convert(start, b_.getInt64Ty(), true));
+    place.index = b_.CreateSub(place.index, b_.splat(start));
+    place.isTable = true;
+  }
+
   /// Whether the launch has tested the parameter that the address comes from.
   bool isCovered() const {
     return e_.plan.pointers.covers(*access_.instruction, e_.plan.variant.validPointers);
@@ -212,16 +223,14 @@ class Locator {
     const Shape& shape = address.shape;
     const int64_t stride = shape.stride * shape.scale;
     const int64_t span = shape.stride * (b_.lanes - 1);
-    // An unsigned index below zero is common in idle lanes, so it is read as signed here.
-    Value* first = b_.convert(address.extra, b_.getInt64Ty(), true);
-    Value* lowest = b_.CreateAdd(first, b_.getInt64(std::min<int64_t>(span, 0)));
     Value* isLinear = nullptr;
     Value* base = nullptr;
     if (shape.signedIndex) {
-      Value* biased = b_.CreateAdd(lowest, b_.getInt64(int64_t{1} << 31));
-      isLinear = b_.CreateICmpULT(biased, b_.getInt64((int64_t{1} << 32) - std::abs(span)));
+      isLinear = span >= 0 ? b_.CreateICmpSLE(address.extra, b_.getInt32(INT32_MAX - span))
+                           : b_.CreateICmpSGE(address.extra, b_.getInt32(INT32_MIN - span));
       base = b_.laneZero(address);
     } else {
+      // An unsigned index below zero is common in idle lanes, so this starts at an active one.
       Value* lane = span > 0 ? b_.firstLane(e_.mask()) : b_.getInt32(0);
       Value* skipped = b_.CreateMul(lane, b_.getInt32(shape.stride));
       Value* start = b_.CreateZExt(b_.CreateAdd(address.extra, skipped), b_.getInt64Ty());
@@ -388,11 +397,12 @@ bool canLocate(const ir::Instruction& instruction) {
 }
 
 void defineAt(Step& step, llvm::function_ref<Values(const Place&)> access) {
+  const std::optional<Located> guess = guessLocation(step);
   const auto anywhere = [&] {
-    const Located located = locate(step);
+    Located located = locate(step);
+    located.place.isHot = !guess || step.instruction.does(ir::WritesMemory);
     return step.orCallOut(located.isUsable, [&] { return access(located.place); });
   };
-  const std::optional<Located> guess = guessLocation(step);
   if (!guess) return step.define(anywhere());
   step.define(step.b.branch(
       guess->isUsable, [&] { return step.fitted(access(guess->place)); }, anywhere, false));

@@ -140,7 +140,7 @@ class ControlEmitter {
       if (const auto access = Access::of(instruction)) {
         const analysis::Shape shape = plan_.divergence.rules().source(*access->address);
         const bool isScattered = !shape.isAffine() && !shape.affineIndex;
-        gain += instruction.does(ir::WritesMemory) ? (isScattered ? 12 : 1) : (isScattered ? 3 : 0);
+        gain += instruction.does(ir::WritesMemory) ? (isScattered ? 12 : 2) : (isScattered ? 3 : 0);
       }
       for (const ir::Operand& operand : instruction.operands) {
         if (operand.written && operand.isRegister() &&

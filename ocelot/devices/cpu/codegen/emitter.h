@@ -35,6 +35,8 @@ class Emitter {
     Value* index;
     Value* commonIn;
     Value* commonOut;
+    /// Where blocks run together: `%ctaid.x`.
+    Value* blockX;
   };
 
   Emitter(const Plan& functionPlan, Builder& builder, Arguments arguments);

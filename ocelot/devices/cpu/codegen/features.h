@@ -10,6 +10,8 @@ struct VectorFeatures {
   std::string_view names;
   bool wideRegisters = false;
   bool gather = false;
+  /// Gathers are microcode, and slower than loads lane by lane.
+  bool slowGather = false;
   bool permutes = false;
   bool maskedMoves = false;
   bool halfConversion = false;

@@ -1,5 +1,7 @@
 // Arithmetic in single and double precision. Single-precision NaNs are left raw: see nan_policy.h.
 
+#include <llvm/IR/InlineAsm.h>
+
 #include <limits>
 
 #include "ocelot/devices/cpu/codegen/families.h"
@@ -127,6 +129,17 @@ bool addsLargeConstant(Step& step) {
          std::bit_cast<float>(static_cast<uint32_t>(*bits)) >= 0x1p23F;
 }
 
+/// A product with -1 negates a number, and only quiets a NaN. LLVM would flip the sign of both.
+Value* hiddenMinusOne(Builder& b, Value* like) {
+  auto* type = llvm::FunctionType::get(b.getDoubleTy(), {b.getDoubleTy()}, false);
+  llvm::CallInst* hidden = b.CreateCall(llvm::InlineAsm::get(type, "", "=x,0", false),
+                                        {llvm::ConstantFP::get(b.getDoubleTy(), -1)});
+  hidden->setDoesNotAccessMemory();
+  hidden->setDoesNotThrow();
+  hidden->addFnAttr(llvm::Attribute::WillReturn);
+  return like->getType()->isVectorTy() ? b.splat(hidden) : hidden;
+}
+
 Value* roundedToNearest(Step& step, const Values& in) {
   Builder& b = step.b;
   const bool isSingle = step.type() == ir::Type::F32;
@@ -155,7 +168,7 @@ Value* roundedToNearest(Step& step, const Values& in) {
     case Opcode::Abs:
       return signed64(magnitude(b, in[0]));
     case Opcode::Neg:
-      return signed64(b.CreateFNeg(in[0]));
+      return isSingle ? b.CreateFNeg(in[0]) : b.CreateFMul(in[0], hiddenMinusOne(b, in[0]));
     default:
       break;
   }

@@ -20,7 +20,7 @@ using executive::PointId;
 using llvm::BasicBlock;
 
 /// The arguments of the code for one group, after those of a `Region`. `kCount` selects the part.
-enum GroupArgument : uint8_t { kIndex = kFrom + 1, kCommonIn, kCommonOut };
+enum GroupArgument : uint8_t { kIndex = kFrom + 1, kCommonIn, kCommonOut, kBlockX };
 
 /// In lockstep, a point that reaches fewer LLVM instructions gets a copy of its own.
 constexpr size_t kLargestCopy = 400;
@@ -82,7 +82,8 @@ llvm::Function* declareRegion(Builder& b, const Plan& plan, llvm::Module& module
 GroupCode::GroupCode(Builder& builder, const Plan& plan, llvm::Module& module)
     : b_(builder),
       plan_(plan),
-      function_(declare(b_, module, "group", {b_.getInt64Ty(), b_.getPtrTy(), b_.getPtrTy()})),
+      function_(declare(b_, module, "group",
+                        {b_.getInt64Ty(), b_.getPtrTy(), b_.getPtrTy(), b_.getInt32Ty()})),
       emitter_(plan, b_,
                {.block = function_->getArg(kBlock),
                 .parameters = function_->getArg(kParameters),
@@ -90,7 +91,8 @@ GroupCode::GroupCode(Builder& builder, const Plan& plan, llvm::Module& module)
                 .frame = function_->getArg(kFrames),
                 .index = function_->getArg(kIndex),
                 .commonIn = function_->getArg(kCommonIn),
-                .commonOut = function_->getArg(kCommonOut)}),
+                .commonOut = function_->getArg(kCommonOut),
+                .blockX = function_->getArg(kBlockX)}),
       resumes_(emitControlFlow(emitter_)) {
   partition();
   emitDispatch();
@@ -170,9 +172,9 @@ Value* GroupCode::call(const Call& call) {
     return pointer ? pointer : llvm::ConstantPointerNull::get(b_.getPtrTy());
   };
   return calls_.emplace_back(b_.CreateCall(
-      function_,
-      {region->getArg(kBlock), region->getArg(kParameters), group, b_.getInt64(call.part),
-       frameOf(call.index), call.from, call.index, orNull(call.commonIn), orNull(call.commonOut)}));
+      function_, {region->getArg(kBlock), region->getArg(kParameters), group,
+                  b_.getInt64(call.part), call.frame, call.from, call.index, orNull(call.commonIn),
+                  orNull(call.commonOut), call.blockX ? call.blockX : b_.getInt32(0)}));
 }
 
 std::vector<Site> GroupCode::finish() {

@@ -19,15 +19,16 @@ llvm::Function* declareRegion(Builder& b, const Plan& plan, llvm::Module& module
 /// loops over groups, a *part* at a time: the code that some of the points can reach.
 class GroupCode {
  public:
-  /// What a copy is made for. The last three are for a kernel in lockstep: see
-  /// `Emitter::Arguments`.
+  /// What a copy is made for. See `Emitter::Arguments`.
   struct Call {
     size_t part;
-    /// The group's place in the arrays of the region that the builder is in, as an `i64`.
+    /// The group's place in the array of the region that the builder is in, as an `i64`.
     Value* index;
+    Value* frame;
     Value* from;
     Value* commonIn = nullptr;
     Value* commonOut = nullptr;
+    Value* blockX = nullptr;
   };
 
   GroupCode(Builder& builder, const Plan& plan, llvm::Module& module);

@@ -72,6 +72,8 @@ void prefetchForNextBlocks(Step& step, const Place& place) {
   constexpr int64_t kLongestRow = 256;
   const auto& block = step.e.plan.variant.block;
   const ir::Space space = step.instruction.mnemonic->space();
+  const auto& lockstep = step.e.plan.lockstep;
+  if (lockstep && lockstep->blocksTogether > 1) return;
   if (!block || block->count() == block->x || place.index || place.stride <= 0 ||
       place.stride * block->x > kLongestRow ||
       (space != Space::Global && space != Space::Generic)) {
@@ -81,15 +83,15 @@ void prefetchForNextBlocks(Step& step, const Place& place) {
   prefetch(b, b.at(place.base, kBlocksAhead * place.stride * block->x));
 }
 
-/// A stepped loop moves on by the same distance in each turn, too far for the processor to follow.
-void prefetchForNextTurns(Step& step, const Place& place) {
-  constexpr int64_t kTurnsAhead = 2;
+/// A strided loop moves on by the same distance in each turn, too far for the processor to follow.
+/// Returns whether the access is in one.
+bool prefetchForNextTurns(Step& step, const Place& place) {
   constexpr int64_t kCacheLine = 64;
   const Plan& plan = step.e.plan;
-  if (!plan.lockstep || place.index) return;
+  if (!plan.lockstep || place.index) return false;
   const auto& streams = plan.lockstep->streams;
   const auto found = std::ranges::find(streams, &step.instruction);
-  if (found == streams.end()) return;
+  if (found == streams.end()) return false;
 
   Builder& b = step.b;
   Value* slot = b.at(step.e.arguments.frame,
@@ -97,10 +99,12 @@ void prefetchForNextTurns(Step& step, const Place& place) {
   Value* address = b.CreatePtrToInt(place.base, b.getInt64Ty());
   Value* distance = b.CreateSub(address, b.CreateLoad(b.getInt64Ty(), slot));
   b.CreateStore(address, slot);
-  Value* ahead = b.CreatePtrAdd(place.base, b.CreateMul(distance, b.getInt64(kTurnsAhead)));
+  const int64_t turnsAhead = plan.lockstep->blocksTogether > 1 ? 1 : 2;
+  Value* ahead = b.CreatePtrAdd(place.base, b.CreateMul(distance, b.getInt64(turnsAhead)));
   for (int64_t line = 0; line < place.stride * b.lanes; line += kCacheLine) {
     prefetch(b, b.at(ahead, line));
   }
+  return true;
 }
 
 bool translateLoadOrStore(Step& step) {
@@ -121,9 +125,9 @@ bool translateLoadOrStore(Step& step) {
   if (step.has("release")) orderForCompiler(b);
   defineAt(step, [&](Place place) {
     place.isVolatile = isOrdered(step);
+    place.isHot &= step.e.plan.isSmall;
     Value* mask = step.e.mask();
-    prefetchForNextBlocks(step, place);
-    prefetchForNextTurns(step, place);
+    if (!prefetchForNextTurns(step, place)) prefetchForNextBlocks(step, place);
     if (!stores)
       return (isLocal ? loadLocal : loadFrom)(b, place, b.typeOf(step.type()), count, mask);
     Values elements;

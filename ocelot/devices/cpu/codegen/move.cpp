@@ -100,6 +100,9 @@ Value* specialValue(Emitter& e, Special special) {
   const unsigned component = componentOf(special);
   if (special <= Special::TidZ) return threadIndex(e, component);
   if (special <= Special::NtidZ) return blockExtent(e, component);
+  if (special == Special::CtaidX && e.plan.lockstep && e.plan.lockstep->blocksTogether > 1) {
+    return e.arguments.blockX;
+  }
   if (special <= Special::NctaidZ) {
     const size_t field =
         special <= Special::CtaidZ ? offsetof(Block, index) : offsetof(Block, grid);

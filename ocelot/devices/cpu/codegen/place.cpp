@@ -1,6 +1,7 @@
 #include "ocelot/devices/cpu/codegen/place.h"
 
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IntrinsicsX86.h>
 
 namespace ocelot::cpu {
 namespace {
@@ -11,6 +12,10 @@ constexpr int64_t kWidestPattern = 4;
 /// With more lanes than this, a body for each takes too long to compile.
 constexpr unsigned kMostRepeats = 16;
 constexpr unsigned kAddressesAhead = 8;
+/// Of 32 bits, in an AVX2 register.
+constexpr unsigned kRegisterLanes = 8;
+/// Up to this many active lanes are quicker to visit in a loop.
+constexpr unsigned kFewLanes = 3;
 
 /// Volatile keeps LLVM from turning the load back into an extraction, which is slower.
 Value* loadSpilled(Builder& b, llvm::Type* type, Value* buffer, Value* lane) {
@@ -105,6 +110,45 @@ Values loadLaneByLane(Builder& b, const Place& place, llvm::Type* element, unsig
   return {vector};
 }
 
+/// Two registers' worth of a table are permuted, if that is all that the lanes read.
+Values loadFromTable(Builder& b, Place place, llvm::Type* element, Value* mask) {
+  Value* entries = b.CreateLShr(place.index, 2);
+  const auto permuted = [&] {
+    llvm::Type* type = llvm::FixedVectorType::get(b.getInt32Ty(), kRegisterLanes);
+    Values parts;
+    for (unsigned first = 0; first < b.lanes; first += kRegisterLanes) {
+      Value* picks =
+          b.CreateShuffleVector(entries, llvm::createSequentialMask(first, kRegisterLanes, 0));
+      const auto from = [&](unsigned entry) {
+        Value* row = b.CreateAlignedLoad(type, b.at(place.base, 4 * entry), llvm::Align(1));
+        return b.CreateIntrinsic(llvm::Intrinsic::x86_avx2_permd, {}, {row, picks});
+      };
+      Value* isUpper = b.CreateICmpSLT(b.CreateShl(picks, 28), b.constantLike(picks, 0));
+      parts.push_back(b.CreateSelect(isUpper, from(kRegisterLanes), from(0)));
+    }
+    return Values{
+        b.convert(parts.size() == 1 ? parts[0] : llvm::concatenateVectors(b, parts), element)};
+  };
+  Value* beyond =
+      b.CreateIsNotNull(b.CreateAnd(place.index, ~uint64_t{2 * kRegisterLanes * 4 - 4}));
+  place.isTable = false;
+  return b.branch(
+      b.CreateNot(b.any(beyond, mask)), permuted,
+      [&] { return loadFrom(b, place, element, 1, mask); }, false);
+}
+
+/// Has the idle lanes do as the highest active one does, so that no branch depends on the mask.
+void storeInAllLanes(Builder& b, Place place, Value* values, Value* mask) {
+  Value* last = b.CreateXor(b.CreateBinaryIntrinsic(llvm::Intrinsic::ctlz, mask, b.getTrue()), 31);
+  const auto filled = [&](Value* vector, unsigned buffer) {
+    if (!vector->getType()->isVectorTy()) return vector;
+    Value* own = b.loadLane(vector->getType()->getScalarType(), b.spill(vector, buffer), last);
+    return b.CreateSelect(b.predicatesOf(mask), vector, b.splat(own));
+  };
+  place.index = filled(indexOf(b, place), 2);
+  storeTo(b, place, {filled(values, 3)}, b.allLanes());
+}
+
 void storeLaneByLane(Builder& b, const Place& place, const Values& elements, Value* mask) {
   llvm::Type* element = elements.front()->getType()->getScalarType();
   const bool isOneScalar = elements.size() == 1 && !elements.front()->getType()->isVectorTy();
@@ -123,6 +167,10 @@ void storeLaneByLane(Builder& b, const Place& place, const Values& elements, Val
 
 Values loadFrom(Builder& b, const Place& place, llvm::Type* element, unsigned count, Value* mask) {
   if (place.isUniform()) return loadUniform(b, place, element, count);
+  if (place.isTable && count == 1 && bytesOf(element) == 4 && b.features.permutes &&
+      b.lanes >= kRegisterLanes) {
+    return loadFromTable(b, place, element, mask);
+  }
 
   const int64_t size = bytesOf(element);
   const int64_t ways = place.stride / size;
@@ -150,7 +198,8 @@ Values loadFrom(Builder& b, const Place& place, llvm::Type* element, unsigned co
     }
   }
   const bool hasKnownOffsets = !place.index && place.isAllReadable;
-  if (b.features.gather && canMask && count == 1 && !hasKnownOffsets) {
+  const bool avoidsGather = b.features.slowGather && place.isHot;
+  if (b.features.gather && canMask && count == 1 && !hasKnownOffsets && !avoidsGather) {
     llvm::Type* unit = llvm::ArrayType::get(b.getInt8Ty(), std::abs(place.scale));
     Value* index = indexOf(b, place);
     Value* addresses = place.base && place.scale > 0 ? b.CreateGEP(unit, place.base, index)
@@ -167,7 +216,23 @@ void storeTo(Builder& b, const Place& place, const Values& elements, Value* mask
   llvm::Type* element = elements.front()->getType()->getScalarType();
   const int64_t size = bytesOf(element);
   const auto count = static_cast<unsigned>(elements.size());
-  if (place.index || place.stride != size * count) return storeLaneByLane(b, place, elements, mask);
+  const auto storeEach = [&] {
+    storeLaneByLane(b, place, elements, mask);
+    return Values{};
+  };
+  Value* active = b.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, mask);
+  if (place.index || place.stride != size * count) {
+    if (!place.isHot || place.isUniform() || place.isVolatile || count > 1 ||
+        mask == b.allLanes()) {
+      return storeLaneByLane(b, place, elements, mask);
+    }
+    const auto storeMany = [&] {
+      storeInAllLanes(b, place, elements.front(), mask);
+      return Values{};
+    };
+    b.branch(b.CreateICmpUGT(active, b.getInt32(kFewLanes)), storeMany, storeEach, false);
+    return;
+  }
 
   Value* mixed = interleave(b, elements);
   const llvm::Align alignment = alignmentOf(element);
@@ -187,7 +252,12 @@ void storeTo(Builder& b, const Place& place, const Values& elements, Value* mask
     }
     return Values{};
   };
-  b.branch(b.CreateICmpEQ(mask, b.allLanes()), storeAll, storeSome, false);
+  // A halo cell is stored next to a row that was just written, and loading that again would stall.
+  const auto storeOneOrSome = [&] {
+    if (!place.isHot) return storeSome();
+    return b.branch(b.CreateICmpNE(active, b.getInt32(1)), storeSome, storeEach, false);
+  };
+  b.branch(b.CreateICmpEQ(mask, b.allLanes()), storeAll, storeOneOrSome, false);
 }
 
 void forEachAddress(Builder& b, const Place& place, Value* mask,

@@ -18,6 +18,10 @@ struct Place {
   bool isExclusive = false;
   /// Each lane's access must happen exactly once, and in one piece.
   bool isVolatile = false;
+  /// The code for it may be long.
+  bool isHot = true;
+  /// The index probably picks from a small table at `base`, and what follows that can be read.
+  bool isTable = false;
 
   bool isUniform() const { return !index && stride == 0; }
 };

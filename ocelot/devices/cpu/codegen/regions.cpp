@@ -27,7 +27,7 @@ llvm::Function* emitRegion(Builder& b, const Plan& plan, GroupCode& code, llvm::
   llvm::PHINode* index = b.CreatePHI(b.getInt64Ty(), 2);
   llvm::PHINode* lowest = b.CreatePHI(b.getInt32Ty(), 2);
   llvm::PHINode* highest = b.CreatePHI(b.getInt32Ty(), 2);
-  const auto runGroup = [&] { return Values{code.call({part, index, from})}; };
+  const auto runGroup = [&] { return Values{code.call({part, index, code.frameOf(index), from})}; };
   Value* isLive = b.CreateICmpEQ(from, b.getInt32(executive::kEntryPoint));
   if (isLive != b.getTrue()) {
     Value* point =

@@ -20,6 +20,8 @@ class BlockEmitter {
         code_(code),
         count_(plan.lockstep->groups ? static_cast<Value*>(b_.getInt64(*plan.lockstep->groups))
                                      : region.getArg(kCount)),
+        blocks_(plan.lockstep->blocksTogether > 1 ? region.getArg(kFrom) : nullptr),
+        indexX_(b_.at(region.getArg(kBlock), offsetof(executive::Block, index))),
         finished_(b_.getInt32(executive::kFinished)),
         starts_(plan.stops.all().size()) {}
 
@@ -29,6 +31,8 @@ class BlockEmitter {
     commonOut_ = b_.newVariable(common);
     point_ = b_.newVariable(b_.getInt32Ty());
     b_.CreateStore(b_.getInt32(executive::kEntryPoint), point_);
+
+    if (blocks_) firstX_ = load(indexX_);
 
     const auto& parts = code_.parts();
     for (const PointSet& points : parts) {
@@ -43,6 +47,12 @@ class BlockEmitter {
   }
 
  private:
+  struct Group {
+    Value* index;
+    Value* frame;
+    Value* blockX = nullptr;
+  };
+
   bool isStep(PointId point) const { return plan_.stops.all()[point].isStep; }
   Value* load(Value* pointer) { return b_.CreateLoad(b_.getInt32Ty(), pointer); }
 
@@ -59,8 +69,9 @@ class BlockEmitter {
     }
   }
 
-  void forEachGroup(llvm::function_ref<void(Value* index)> body) {
-    if (plan_.lockstep->groups == 1U) return body(b_.getInt64(0));
+  /// `count` is an `i64`, and not zero.
+  void repeat(Value* count, llvm::function_ref<void(Value* index)> body) {
+    if (count == b_.getInt64(1)) return body(b_.getInt64(0));
     BasicBlock* before = b_.GetInsertBlock();
     BasicBlock* loop = b_.newBlock("group");
     BasicBlock* after = b_.newBlock();
@@ -71,23 +82,47 @@ class BlockEmitter {
     Value* next = b_.CreateAdd(index, b_.getInt64(1), "", true, true);
     index->addIncoming(b_.getInt64(0), before);
     index->addIncoming(next, b_.GetInsertBlock());
-    b_.CreateCondBr(b_.CreateICmpULT(next, count_), loop, after);
+    b_.CreateCondBr(b_.CreateICmpULT(next, count), loop, after);
     b_.SetInsertPoint(after);
   }
 
-  Value* run(size_t part, Value* index, Value* from) {
-    return code_.call({part, index, from, commonIn_, commonOut_});
+  void forEachGroup(llvm::function_ref<void(const Group&)> body) {
+    if (!blocks_) return repeat(count_, [&](Value* index) { body({index, code_.frameOf(index)}); });
+
+    const executive::Dim3 shape = *plan_.variant.block;
+    const uint32_t rows = shape.y * shape.z;
+    Value* perRow = b_.getInt64(*plan_.lockstep->groups / rows);
+    Value* blocks = b_.CreateZExt(blocks_, b_.getInt64Ty());
+    const auto within = [&](Value* outer, Value* size, Value* inner) {
+      return b_.CreateAdd(b_.CreateMul(outer, size), inner);
+    };
+    repeat(b_.getInt64(rows), [&](Value* row) {
+      repeat(blocks, [&](Value* block) {
+        Value* x = b_.CreateAdd(firstX_, b_.CreateTrunc(block, b_.getInt32Ty()));
+        // For the host, should it have to execute an instruction or describe a fault.
+        b_.CreateStore(x, indexX_, /*isVolatile=*/true);
+        repeat(perRow, [&](Value* column) {
+          Value* frame = plan_.stops.any() ? within(within(row, blocks, block), perRow, column)
+                                           : b_.getInt64(0);
+          body({within(row, perRow, column), code_.frameOf(frame), x});
+        });
+      });
+    });
   }
 
-  Value* pointOf(Value* index) {
-    return b_.at(code_.frameOf(index), offsetof(executive::Frame, point));
+  Value* run(size_t part, const Group& group, Value* from) {
+    return code_.call({part, group.index, group.frame, from, commonIn_, commonOut_, group.blockX});
+  }
+
+  Value* pointOf(const Group& group) {
+    return b_.at(group.frame, offsetof(executive::Frame, point));
   }
 
   /// Runs a group, if `condition` holds, and notes the barrier that it comes to.
-  void runIf(Value* condition, size_t part, Value* index, Value* from, Value* isStepping) {
+  void runIf(Value* condition, size_t part, const Group& group, Value* from, Value* isStepping) {
     const auto runGroup = [&] {
-      Value* stop = run(part, index, from);
-      b_.CreateStore(stop, pointOf(index));
+      Value* stop = run(part, group, from);
+      b_.CreateStore(stop, pointOf(group));
       Value* steps = b_.getFalse();
       if (isStepping) {
         steps = isStepPoint(stop);
@@ -107,10 +142,10 @@ class BlockEmitter {
     return b_.CreateICmpSGE(point, b_.getInt32(first));
   }
 
-  Value* isLive(Value* index, Value* from) {
+  Value* isLive(const Group& group, Value* from) {
     Value* starts = b_.CreateICmpEQ(from, b_.getInt32(executive::kEntryPoint));
     if (starts == b_.getTrue()) return starts;
-    return b_.CreateOr(starts, b_.CreateICmpNE(load(pointOf(index)), finished_));
+    return b_.CreateOr(starts, b_.CreateICmpNE(load(pointOf(group)), finished_));
   }
 
   /// Round after round, each group that is in a stepped loop takes one turn of it.
@@ -123,9 +158,9 @@ class BlockEmitter {
     b_.SetInsertPoint(round);
     b_.CreateStore(b_.getFalse(), isStepping);
     Value* first = b_.CreateLoad(b_.getInt1Ty(), isFirst);
-    forEachGroup([&](Value* index) {
-      Value* own = load(pointOf(index));
-      runIf(b_.CreateSelect(first, isLive(index, from), isStepPoint(own)), part, index,
+    forEachGroup([&](const Group& group) {
+      Value* own = load(pointOf(group));
+      runIf(b_.CreateSelect(first, isLive(group, from), isStepPoint(own)), part, group,
             b_.CreateSelect(first, from, own), isStepping);
     });
     b_.CreateStore(b_.getFalse(), isFirst);
@@ -155,9 +190,10 @@ class BlockEmitter {
     if (steps) {
       emitRounds(part, from);
     } else if (plan_.lockstep->groupsDrift) {
-      forEachGroup([&](Value* index) { runIf(isLive(index, from), part, index, from, nullptr); });
+      forEachGroup(
+          [&](const Group& group) { runIf(isLive(group, from), part, group, from, nullptr); });
     } else {
-      forEachGroup([&](Value* index) { b_.CreateStore(run(part, index, from), point_); });
+      forEachGroup([&](const Group& group) { b_.CreateStore(run(part, group, from), point_); });
     }
 
     llvm::SwitchInst* next = b_.CreateSwitch(load(point_), done_);
@@ -168,6 +204,11 @@ class BlockEmitter {
   const Plan& plan_;
   GroupCode& code_;
   Value* count_;
+  /// How many run together; null if each runs alone.
+  Value* blocks_;
+  /// The place of `%ctaid.x`, and its value in the first of those.
+  Value* indexX_;
+  Value* firstX_ = nullptr;
   Value* finished_;
   /// By point: where its part begins.
   std::vector<BasicBlock*> starts_;

@@ -5,6 +5,7 @@
 #include "ocelot/analysis/loops.h"
 #include "ocelot/devices/cpu/plan/stops.h"
 #include "ocelot/devices/cpu/plan/strided_loops.h"
+#include "ocelot/devices/cpu/plan/wide_blocks.h"
 
 namespace ocelot::cpu {
 namespace {
@@ -12,6 +13,11 @@ namespace {
 using analysis::Frontiers;
 using ir::BlockId;
 using Facts = Lockstep::Facts;
+
+/// Blocks that run together are so wide that a few rows still fit the L2 cache; their frames fit
+/// L1.
+constexpr uint32_t kWidestRow = 4096;
+constexpr uint32_t kMostSteppedGroups = 128;
 
 bool hasBarrier(const ir::BasicBlock& block) {
   return std::ranges::any_of(
@@ -61,6 +67,18 @@ bool meetsAtEachBarrier(const Facts& facts, const analysis::Loops& loops,
   });
 }
 
+uint32_t countBlocksTogether(const Facts& facts, const analysis::Loops& loops,
+                             const Lockstep& lockstep, const Variant& variant) {
+  if (!variant.block || !variant.grouping.byRow || facts.stops.any() || facts.hasLocalMemory)
+    return 1;
+  if (!formsWideRows(facts.function, facts.divergence.rules(), facts.strides, variant.block->x))
+    return 1;
+  if (lockstep.groupsDrift) return std::max(kMostSteppedGroups / *lockstep.groups, 1U);
+  // The rows of a block that loops often share what they read, which should stay in the cache.
+  if (!loops.loops.empty() || variant.block->count() == variant.block->x) return 1;
+  return kWidestRow / variant.block->x;
+}
+
 }  // namespace
 
 std::optional<Lockstep> Lockstep::prove(const Facts& facts, const Variant& variant) {
@@ -99,12 +117,13 @@ std::optional<Lockstep> Lockstep::prove(const Facts& facts, const Variant& varia
         variant.fillsItsGroups() && !lockstep.isWhole[block] && frontiers.at(block).empty();
   }
 
-  if (lockstep.groups == 1U) return lockstep;
   for (const StridedLoop& loop :
        findStridedLoops(function, loops, facts.divergence, facts.strides)) {
-    lockstep.isSteppedHeader[loop.header] = lockstep.groupsDrift = true;
     lockstep.streams.insert(lockstep.streams.end(), loop.accesses.begin(), loop.accesses.end());
+    if (!loop.isStepped || lockstep.groups == 1U) continue;
+    lockstep.isSteppedHeader[loops.loops[loop.loop].header] = lockstep.groupsDrift = true;
   }
+  lockstep.blocksTogether = countBlocksTogether(facts, loops, lockstep, variant);
   return lockstep;
 }
 

@@ -23,6 +23,7 @@ struct Lockstep {
     const analysis::Divergence& divergence;
     const analysis::LikelyStrides& strides;
     const Stops& stops;
+    bool hasLocalMemory;
   };
 
   static std::optional<Lockstep> prove(const Facts& facts, const Variant& variant);
@@ -37,8 +38,11 @@ struct Lockstep {
   std::vector<bool> isCommon;
   /// By basic block: the header of a loop through which the groups go turn by turn, together.
   std::vector<bool> isSteppedHeader;
-  /// The accesses to global memory in those loops.
+  /// The accesses of strided loops, stepped or not.
   std::vector<const ir::Instruction*> streams;
+  /// Blocks that share nothing can run as one wide block, row by row, so that they go through
+  /// memory in its order. This is the most that do.
+  uint32_t blocksTogether = 1;
 };
 
 }  // namespace ocelot::cpu

@@ -5,6 +5,9 @@
 namespace ocelot::cpu {
 namespace {
 
+constexpr unsigned kMostSmallLanes = 16;
+constexpr size_t kLargestSmall = 500;
+
 std::vector<bool> findReadRegisters(const ir::Function& function) {
   std::vector<bool> isRead(function.registers.size());
   for (const ir::BasicBlock& block : function.blocks) {
@@ -44,9 +47,12 @@ Plan::Plan(const executive::Kernel& owner, const executive::BoundFunction& bound
       strides(function, divergence.rules(), chosen.layoutFor(bound)),
       pointers(function),
       stops(kernel, function, flow, liveness, divergence.frontiers()),
-      lockstep(Lockstep::prove({function, flow, liveness, divergence, strides, stops}, variant)),
+      lockstep(Lockstep::prove({function, flow, liveness, divergence, strides, stops,
+                                chosen.layoutFor(bound).hasLocalMemory},
+                               variant)),
       frame(function, liveness, divergence, adapted(stops, lockstep, liveness, divergence),
             lockstep, lanes),
+      isSmall(lanes <= kMostSmallLanes && countInstructions(function) <= kLargestSmall),
       flushesInHardware(canFlushInHardware(function)),
       holdsRawNan(findRawNanRegisters(function)),
       isRead(findReadRegisters(function)) {}

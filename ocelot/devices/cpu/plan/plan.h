@@ -29,6 +29,8 @@ struct Plan {
   Stops stops;
   const std::optional<Lockstep> lockstep;
   const FrameLayout frame;
+  /// There are few enough instructions and lanes to spend compile time on each.
+  const bool isSmall;
   /// The code runs with the processor set to flush subnormals.
   const bool flushesInHardware;
   /// By register.

@@ -142,6 +142,8 @@ class Tracker {
         return sum(in(1), in(2));
       case Opcode::Sub:
         return in(2).kind == Kind::Offset ? sum(in(1), in(2)) : kUnknown;
+      case Opcode::Neg:
+        return in(1).kind == Kind::Offset ? in(1) : kUnknown;
       case Opcode::Mul:
         return product(in(1), in(2));
       case Opcode::Mad:

@@ -8,15 +8,20 @@
 
 namespace ocelot::cpu {
 
-/// A loop such as `for (i = thread; i < n; i += threads)`. Left to itself, a group would touch one
-/// cache line in each turn, far from the last; a block's groups together read a stretch of memory.
+/// A loop that moves far through global memory with each turn, as a grid-stride loop does, or a
+/// stencil that marches through planes. A group touches one cache line of each array in a turn, and
+/// the processor cannot tell where it goes next.
 struct StridedLoop {
-  ir::BlockId header = 0;
-  /// Those of global memory in which neighbouring lanes are neighbours.
+  analysis::LoopId loop = 0;
+  /// Those that move so, and in which neighbouring lanes are neighbours. One for each register.
   std::vector<const ir::Instruction*> accesses;
+  /// Whether the groups should take their turns together, and so read stretches of memory. Not if a
+  /// barrier makes them anyway, nor if the loop only adds up a column: that keeps its sum in a
+  /// register, and the next group finds the rest of each line in the cache.
+  bool isStepped = false;
 };
 
-/// Only loops without a barrier, and of nested ones the innermost.
+/// Of nested loops, only the innermost that is strided.
 std::vector<StridedLoop> findStridedLoops(const ir::Function& function,
                                           const analysis::Loops& loops,
                                           const analysis::Divergence& divergence,

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "ocelot/devices/cpu/plan/cost_model.h"
 #include "ocelot/executive/address_map.h"
 #include "ocelot/executive/layout.h"
 #include "ocelot/executive/service.h"
@@ -14,11 +13,6 @@ namespace {
 using executive::Dim3;
 using executive::Grouping;
 using executive::kWarpSize;
-
-/// Two AVX2 registers of floats, or one cache line. Eight lanes leave the units waiting for
-/// results; 32 waste more on divergence and take half as long again to compile.
-constexpr unsigned kPreferredLanes = 16;
-constexpr unsigned kNarrowLanes = 8;
 
 bool namesWarp(const ir::Operand& operand) {
   if (operand.kind != ir::Operand::Kind::Special) return false;
@@ -34,12 +28,6 @@ bool needsWarps(const executive::Kernel& kernel, const ir::Instruction& instruct
   }
   return instruction.does(ir::SeesWarp | ir::Collective) ||
          std::ranges::any_of(instruction.operands, namesWarp);
-}
-
-/// The share of lanes that hold a thread when each row starts a new group.
-double occupancy(uint32_t row, unsigned lanes) {
-  const uint32_t groups = (row + lanes - 1) / lanes;
-  return static_cast<double>(row) / (groups * lanes);
 }
 
 bool isValid(const PointerParameters::Pointer& pointer, std::span<const std::byte> parameters,
@@ -86,32 +74,26 @@ bool Variant::fillsItsGroups() const {
   return grouping.lanes == 1 || (block && rowOf(*block, grouping) % grouping.lanes == 0);
 }
 
-VariantChooser::VariantChooser(const executive::Launch& first)
-    : pointers_(first.kernel->entry(executive::Preparation::Optimised).code) {
-  const executive::BoundFunction& entry = first.kernel->entry(executive::Preparation::Optimised);
-  for (const ir::BasicBlock& block : entry.code.blocks) {
+VariantChooser::VariantChooser(const executive::Kernel& kernel, VectorUnit unit)
+    : entry_(kernel.entry(executive::Preparation::Optimised)), unit_(unit), pointers_(entry_.code) {
+  for (const ir::BasicBlock& block : entry_.code.blocks) {
     for (const ir::Instruction& instruction : block.instructions) {
-      needsWarps_ = needsWarps_ || needsWarps(*first.kernel, instruction);
+      needsWarps_ = needsWarps_ || needsWarps(kernel, instruction);
     }
   }
-  if (needsWarps_) return;
-  lanes_ = kPreferredLanes;
-  if (first.block.count() == 1) return;
-  const Variant inLanes{.grouping = groupingFor(first.block), .block = first.block};
-  lanes_ = chooseLanes(entry.code, inLanes.layoutFor(entry));
 }
 
-Grouping VariantChooser::groupingFor(Dim3 block) const {
-  const bool oneRow = block.y * block.z == 1;
-  if (needsWarps_) return {kWarpSize, oneRow || block.x % kWarpSize == 0};
-  if (lanes_ == 1 || block.count() == 1) return {1, true};
-  if (lanes_ != kPreferredLanes && block.x % lanes_ == 0) return {lanes_, true};
-  if (occupancy(block.x, kNarrowLanes) > 1.25 * occupancy(block.x, kPreferredLanes)) {
-    // Short rows are better packed together, although their accesses then become gathers.
-    if (oneRow || block.x >= kNarrowLanes / 2) return {kNarrowLanes, true};
-    return {kPreferredLanes, false};
+Grouping VariantChooser::groupingFor(Dim3 block, bool exactShape) {
+  if (needsWarps_) return {kWarpSize, block.count() == block.x || block.x % kWarpSize == 0};
+  if (exactShape) {
+    const auto known = std::ranges::find(chosen_, block, &std::pair<Dim3, Grouping>::first);
+    if (known != chosen_.end()) return known->second;
+    if (chosen_.size() < kMostShapes) {
+      return chosen_.emplace_back(block, bestGrouping(entry_, block, unit_)).second;
+    }
   }
-  return {kPreferredLanes, true};
+  const auto [first, choice] = chosen_.front();
+  return first.count() > 1 && choice.lanes == 1 ? choice : usualGrouping(block);
 }
 
 Variant VariantChooser::choose(const executive::Launch& launch, GlobalMemory memory,
@@ -121,7 +103,7 @@ Variant VariantChooser::choose(const executive::Launch& launch, GlobalMemory mem
       validPointers_ &= ~(PointerSet{1} << i);
     }
   }
-  Variant variant{.grouping = groupingFor(launch.block),
+  Variant variant{.grouping = groupingFor(launch.block, exactShape),
                   .globalMemory = memory,
                   .validPointers = validPointers_};
   if (exactShape) variant.block = launch.block;

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "ocelot/analysis/shape_rules.h"
+#include "ocelot/devices/cpu/plan/cost_model.h"
 #include "ocelot/devices/cpu/plan/pointer_parameters.h"
 #include "ocelot/executive/routine.h"
 
@@ -39,23 +40,27 @@ struct Variant {
   bool operator==(const Variant&) const = default;
 };
 
+/// A kernel that is launched in more block shapes than this gets code that fits them all.
+constexpr size_t kMostShapes = 4;
+
 /// Picks the lane width and the grouping for a kernel's launches.
 class VariantChooser {
  public:
-  /// `first` is the kernel's first launch, which stands for the others in estimates.
-  explicit VariantChooser(const executive::Launch& first);
+  VariantChooser(const executive::Kernel& kernel, VectorUnit unit);
 
   /// Without `exactShape` the result also fits blocks of other sizes. A parameter that has once
   /// not been a valid pointer is never again taken for one.
   Variant choose(const executive::Launch& launch, GlobalMemory memory, bool exactShape);
 
  private:
-  executive::Grouping groupingFor(executive::Dim3 block) const;
+  executive::Grouping groupingFor(executive::Dim3 block, bool exactShape);
 
+  const executive::BoundFunction& entry_;
+  VectorUnit unit_;
   /// The kernel can tell which threads share a warp.
   bool needsWarps_ = false;
-  /// What the cost model has chosen for the first launch.
-  unsigned lanes_ = executive::kWarpSize;
+  /// What the cost model has chosen for the first few shapes.
+  std::vector<std::pair<executive::Dim3, executive::Grouping>> chosen_;
   PointerParameters pointers_;
   PointerSet validPointers_ = ~PointerSet{0};
 };
