@@ -275,7 +275,9 @@ def main() -> None:
         parameters = inspect.signature(KINDS[name]).parameters.values()
         numbers = [item.annotation(word) for item, word in zip(parameters, words, strict=True)]
     except (KeyError, ValueError):
-        usages = (" ".join([key, "FILE", *inspect.signature(f).parameters]) for key, f in KINDS.items())
+        usages = (
+            " ".join([key, "FILE", *inspect.signature(f).parameters]) for key, f in KINDS.items()
+        )
         sys.exit(f"{__doc__}\n{lines(usages)}")
     write(name, Path(path), *numbers)
 
