@@ -6,6 +6,15 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(Zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(Lz4 REQUIRED IMPORTED_TARGET liblz4)
 
+# GCC's libbacktrace gives the host code in a checker's report its names and lines.
+include(CheckLibraryExists)
+check_library_exists(backtrace backtrace_pcinfo "" OCELOT_HAS_LIBBACKTRACE)
+add_library(ocelot-backtrace INTERFACE)
+if(OCELOT_HAS_LIBBACKTRACE)
+  target_link_libraries(ocelot-backtrace INTERFACE backtrace)
+  target_compile_definitions(ocelot-backtrace INTERFACE OCELOT_LIBBACKTRACE)
+endif()
+
 # Only the toolkit's headers and nvcc are used; nothing links to NVIDIA's libraries.
 find_program(OCELOT_NVCC nvcc REQUIRED HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES bin)
 # The nvcc on PATH may be a wrapper script, so ask it where its toolkit is.

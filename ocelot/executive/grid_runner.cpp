@@ -171,11 +171,20 @@ class Worker {
       idle_ = grid_.cache.take();
       idle_->configure(grid_.launch, grid_.executable, grid_.parameters.data());
     }
-    next_ += idle_->start(next_, end_ - next_);
+    next_ +=
+        grid_.launch.seed ? idle_->start(shuffled(next_), 1) : idle_->start(next_, end_ - next_);
     if (idle_->advance() == Pause::Finished) return;
     parked_.push_back(std::move(idle_));
     --grid_.parkingPlaces;
     stalledSince_.reset();
+  }
+
+  /// Clusters change places only within groups that can all be live, since a block may wait for
+  /// those before it. A shuffled launch has one worker, which takes each index in turn.
+  uint64_t shuffled(uint64_t index) {
+    const uint64_t place = index % shuffledTogether_;
+    if (place == 0) order_ = shuffle_.next(std::min(shuffledTogether_, grid_.clusters - index));
+    return index - place + order_[place];
   }
 
   void revisitParked() {
@@ -232,6 +241,9 @@ class Worker {
   /// Oldest first.
   std::vector<ClusterPointer> parked_;
   std::optional<Clock::time_point> stalledSince_;
+  uint64_t shuffledTogether_ = std::max<int64_t>(grid_.parkingPlaces, 1);
+  Shuffle shuffle_ = grid_.launch.seed ? Shuffle(grid_.launch, 0) : Shuffle();
+  std::vector<uint32_t> order_;
 };
 
 }  // namespace

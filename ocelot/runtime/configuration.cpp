@@ -160,6 +160,38 @@ cpu::SimdLevel parseSimdLevel(std::string_view text) {
       "native, sse4, avx2 or avx512");
 }
 
+decltype(checkers::Settings::checks) parseChecks(std::string_view text) {
+  decltype(checkers::Settings::checks) checks = {};
+  for (const std::string_view word : hydrazine::split(text, ',')) {
+    const std::string name = hydrazine::lowerCase(hydrazine::trim(word));
+    const auto* known = std::ranges::find(checkers::kCheckNames, name);
+    if (name == "all") {
+      checks.fill(true);
+    } else if (known != checkers::kCheckNames.end()) {
+      checks[known - checkers::kCheckNames.begin()] = true;
+    } else if (name != "none") {
+      throw Error("expected all, none or a list of memory, race, init, sync and leak");
+    }
+  }
+  return checks;
+}
+
+std::vector<std::string> parseFiles(std::string_view text) {
+  std::vector<std::string> files;
+  for (const std::string_view file : hydrazine::split(text, ',')) {
+    if (!hydrazine::trim(file).empty()) files.emplace_back(hydrazine::trim(file));
+  }
+  return files;
+}
+
+std::optional<uint64_t> parseSeed(std::string_view text) {
+  if (text == "none") return std::nullopt;
+  uint64_t seed = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), seed);
+  if (error != std::errc{} || end != text.end()) throw Error("expected a whole number, or none");
+  return seed;
+}
+
 using Text = std::string_view;
 
 constexpr Setting kSettings[] = {
@@ -181,6 +213,33 @@ constexpr Setting kSettings[] = {
     {"executive.hostPointers", "host-pointers", "BOOL",
      "let kernels use any host memory (default: false)",
      [](Configuration& c, Text text) { c.hostPointers = parseSwitch(text); }},
+    {"executive.seed", "seed", "N",
+     "run on the emulator, with blocks and warps in an order that N decides",
+     [](Configuration& c, Text text) { c.seed = parseSeed(text); }},
+    {"check.tools", "check", "LIST",
+     "look for bugs, on the emulator: all, or some of memory,race,init,sync,leak",
+     [](Configuration& c, Text text) { c.checking.checks = parseChecks(text); }},
+    {"check.sameValueRaces", "same-value-races", "BOOL",
+     "report racing writes of the same value too (default: false)",
+     [](Configuration& c, Text text) { c.checking.sameValueRaces = parseSwitch(text); }},
+    {"check.lockstep", "lockstep", "BOOL",
+     "accept code that relies on the lanes of a warp running in lock step (default: false)",
+     [](Configuration& c, Text text) { c.checking.lockstep = parseSwitch(text); }},
+    {"check.suppressions", "suppressions", "FILES",
+     "comma-separated files that list the findings to leave out",
+     [](Configuration& c, Text text) { c.checking.suppressionFiles = parseFiles(text); }},
+    {"check.builtinSuppressions", "builtin-suppressions", "BOOL",
+     "leave out the deliberate races of Thrust and CUB (default: true)",
+     [](Configuration& c, Text text) { c.checking.builtinSuppressions = parseSwitch(text); }},
+    {"check.json", "check-json", "FILE", "also write the findings to this file as JSON",
+     [](Configuration& c, Text text) { c.checking.jsonFile = text; }},
+    {"check.sarif", "check-sarif", "FILE", "also write the findings to this file as SARIF",
+     [](Configuration& c, Text text) { c.checking.sarifFile = text; }},
+    {"check.exitStatus", "check-status", "N",
+     "the exit status of a program that succeeds but has findings (default: 66)",
+     [](Configuration& c, Text text) {
+       c.checking.exitStatus = text == "0" ? 0 : static_cast<int>(parseCount(text, 255));
+     }},
     {"jit.cache", "jit-cache", "DIR",
      "where compiled kernels are kept between runs, or none (default: ~/.cache/ocelot)",
      [](Configuration& c, Text text) {

@@ -102,7 +102,9 @@ class FileReader {
         throw Error(origin + " is too long for a key");
       }
       const auto setting = std::ranges::find(settings(), key, &Setting::key);
-      if (setting != settings().end()) {
+      if (key == "trace.memoryChecker" || key == "trace.raceDetector") {
+        readClassicChecker(key, entry.second, origin);
+      } else if (setting != settings().end()) {
         readSetting(*setting, entry.second, origin);
       } else if (!entry.second.IsMap()) {
         readOther(key, hydrazine::lowerCase(entry.second.Scalar()), origin);
@@ -143,6 +145,33 @@ class FileReader {
       }
     }
     return fmt::to_string(fmt::join(items, ","));
+  }
+
+  /// The original's memory checker was on unless it was switched off, and its race detector off.
+  void readClassicChecker(const std::string& key, const YAML::Node& group,
+                          const std::string& origin) {
+    using checkers::Check;
+    const bool isMemory = key == "trace.memoryChecker";
+    const std::string option = isMemory ? "checkInitialization" : "ignoreIrrelevantWrites";
+    const auto read = [&](const YAML::Node& value, bool byDefault) {
+      if (value && value.as<bool>(true) != value.as<bool>(false))
+        throw Error(origin + ": expected true or false");
+      return value ? value.as<bool>() : byDefault;
+    };
+    if (!read(group.IsMap() ? group["enabled"] : group, isMemory)) return;
+    checkers::Settings& checking = configuration_.checking;
+    checking.set(isMemory ? Check::Memory : Check::Race, true);
+    if (!group.IsMap()) return;
+    for (const auto& entry : group) {
+      const std::string name = entry.first.Scalar();
+      if (name == option && isMemory) {
+        checking.set(Check::Init, read(entry.second, false) || checking.has(Check::Init));
+      } else if (name == option) {
+        checking.sameValueRaces = !read(entry.second, true);
+      } else if (name != "enabled") {
+        warn_(fmt::format("{}.{} is an unknown key, and is ignored", origin, name));
+      }
+    }
   }
 
   static bool isClassicLevel(std::string_view level) {

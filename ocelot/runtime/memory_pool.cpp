@@ -63,7 +63,12 @@ void MemoryPool::takeBack(const Allocation& allocation, Stream* user) {
   }
   const std::lock_guard lock(mutex_);
   usage_.used -= allocation.bytes;
-  freeBlocks_.emplace(allocation.memory->bytes(), std::move(block));
+  // Memory that is given out again would hide a dangling pointer from the checks.
+  if (Platform::get().configuration().checking.any()) {
+    usage_.reserved -= allocation.memory->bytes();
+  } else {
+    freeBlocks_.emplace(allocation.memory->bytes(), std::move(block));
+  }
 }
 
 void MemoryPool::trimTo(uint64_t bytes) {

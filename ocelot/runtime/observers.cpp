@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "hydrazine/log.h"
+#include "ocelot/checkers/checker.h"
 #include "ocelot/executive/observation.h"
 #include "ocelot/runtime/configuration.h"
 #include "ocelot/runtime/context.h"
@@ -67,10 +68,20 @@ void approachExit() {
 
 [[gnu::destructor]] void finaliseObservers() { approachExit(); }
 
+std::shared_ptr<Observer> createChecker(const Configuration& configuration) {
+  const auto announce = [](const trace::FindingEvent& finding) {
+    executive::notifyAll(&Observer::found, finding);
+  };
+  return checkers::createChecker(
+      configuration.checking,
+      {.hostPointers = configuration.hostPointers, .separatePages = true, .onFinding = announce});
+}
+
 }  // namespace
 
 void addConfiguredObservers(const Configuration& configuration) {
   // One line for each kind of observer. They are told of events in this order.
+  if (configuration.checking.any()) addObserver(createChecker(configuration));
   addTracingObservers(configuration.tracing);
 }
 

@@ -39,10 +39,12 @@ executive::HostSettings hostSettings(const Configuration& configuration) {
           .multiprocessors = multiprocessors,
           .memoryBytes = configuration.memoryBytes.value_or(memory >> 20 << 20),
           .hostPointers = configuration.hostPointers,
+          .isolatesAllocations = configuration.checking.any(),
           .load = {.fuseMultiplyAdd = configuration.fuseMultiplyAdd},
           .runner = {.workers = configuration.threads.value_or(cores),
                      .liveBlocks = configuration.liveBlocks.value_or(
-                         std::max(kLeastLiveBlocks, multiprocessors * kBlocksPerMultiprocessor))}};
+                         std::max(kLeastLiveBlocks, multiprocessors * kBlocksPerMultiprocessor))},
+          .seed = configuration.seed};
 }
 
 std::vector<std::shared_ptr<executive::Adapter>> createAdapters(

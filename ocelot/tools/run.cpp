@@ -12,6 +12,7 @@
 #include "hydrazine/error.h"
 #include "hydrazine/log.h"
 #include "hydrazine/mapped_file.h"
+#include "ocelot/checkers/checker.h"
 #include "ocelot/loading/stand_ins.h"
 #include "ocelot/runtime/configuration.h"
 #include "ocelot/runtime/tracing.h"
@@ -74,7 +75,9 @@ void exportSettings(const po::variables_map& values) {
     setenv("OCELOT_CONFIG", fs::absolute(*file).c_str(), 1);
   }
   // A mistake is refused now. Warnings are left to the program's first CUDA call.
-  runtime::prepareTracing(runtime::loadConfiguration([](std::string_view) {}).tracing);
+  const runtime::Configuration configuration = runtime::loadConfiguration([](std::string_view) {});
+  checkers::validate(configuration.checking);
+  runtime::prepareTracing(configuration.tracing);
 }
 
 void preload(const char* name) {

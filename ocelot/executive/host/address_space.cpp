@@ -39,6 +39,9 @@ constexpr size_t kChunksWithGaps = 8192;
 constexpr uint64_t kStaggerBytes = kHostPageBytes + kGranuleBytes;
 constexpr unsigned kStaggerSteps = 16;
 
+constexpr size_t kMostQuarantined = 4096;
+constexpr uint64_t kMostQuarantinedBytes = uint64_t{16} << 30;
+
 constexpr int kAnonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 
 void* pointerTo(uint64_t address) { return reinterpret_cast<void*>(address); }
@@ -137,6 +140,21 @@ void AddressSpace::release(uint64_t address) {
     }
   }
   removeChunk(chunk);
+}
+
+void AddressSpace::quarantine(uint64_t address) {
+  std::unique_lock lock(mutex_);
+  discard(address, allocations_.at(address));
+  quarantined_.push_back(address);
+  quarantinedBytes_ += allocations_.at(address);
+  while (quarantined_.size() > kMostQuarantined || quarantinedBytes_ > kMostQuarantinedBytes) {
+    const uint64_t oldest = quarantined_.front();
+    quarantined_.pop_front();
+    quarantinedBytes_ -= allocations_.at(oldest);
+    lock.unlock();
+    release(oldest);
+    lock.lock();
+  }
 }
 
 uint64_t AddressSpace::addChunk(Zone& zone, uint64_t bytes, bool shared) {

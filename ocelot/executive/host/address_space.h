@@ -3,6 +3,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <mutex>
 #include <shared_mutex>
@@ -33,6 +34,9 @@ class AddressSpace {
   uint64_t allocate(uint64_t bytes, uint64_t alignment = 1);
   uint64_t allocateConstant(uint64_t bytes, uint64_t alignment);
   void release(uint64_t address);
+  /// Gives back its pages, and releases it only after many others, so that a dangling pointer does
+  /// not lead into a new allocation.
+  void quarantine(uint64_t address);
 
   /// As in `Memory`.
   static void discard(uint64_t address, uint64_t bytes);
@@ -108,6 +112,9 @@ class AddressSpace {
   std::map<uint64_t, Export> exports_;
   /// Sizes by address.
   std::map<uint64_t, uint64_t> allocations_;
+  /// Oldest first, and the sum of their sizes.
+  std::deque<uint64_t> quarantined_;
+  uint64_t quarantinedBytes_ = 0;
   unsigned largeAllocations_ = 0;
   /// For each page, a run that holds it; zeros if it cannot be accessed. Static, so that only
   /// what is touched takes memory.

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "hydrazine/bits.h"
 #include "ocelot/executive/host/address_space.h"
 #include "ocelot/executive/host/host_device.h"
 #include "ocelot/executive/observation.h"
@@ -41,10 +42,15 @@ class AllocatedMemory final : public Memory {
                   bool isFile = false)
       : Memory(request.kind, address, request.bytes),
         charge_(std::move(charge)),
+        isFile_(isFile),
         announcement_(std::in_place, *this, std::move(request.name), isFile) {}
   ~AllocatedMemory() override {
     announcement_.reset();
-    AddressSpace::instance().release(address());
+    if (charge_.adapter().settings().isolatesAllocations && !isFile_) {
+      AddressSpace::instance().quarantine(address());
+    } else {
+      AddressSpace::instance().release(address());
+    }
   }
 
   void discard() const override { AddressSpace::discard(address(), bytes()); }
@@ -52,6 +58,7 @@ class AllocatedMemory final : public Memory {
 
  private:
   Charge charge_;
+  bool isFile_;
   std::optional<Announcement> announcement_;
 };
 
@@ -145,9 +152,12 @@ std::shared_ptr<const Memory> HostAdapter::allocate(Request request) {
                         request.kind == MemoryKind::Variable || request.kind == MemoryKind::Arena;
   Charge charge(shared_from_this(), onDevice ? request.bytes : 0);
   AddressSpace& space = AddressSpace::instance();
-  const uint64_t address = request.constant
-                               ? space.allocateConstant(request.bytes, request.alignment)
-                               : space.allocate(request.bytes, request.alignment);
+  const bool ownsPages = settings_.isolatesAllocations && request.kind != MemoryKind::Device;
+  const uint64_t unit = ownsPages ? sysconf(_SC_PAGESIZE) : 1;
+  const uint64_t bytes = std::max(request.bytes, hydrazine::roundUp(request.bytes, unit));
+  const uint64_t alignment = std::max(request.alignment, unit);
+  const uint64_t address = request.constant ? space.allocateConstant(bytes, alignment)
+                                            : space.allocate(bytes, alignment);
   return std::make_shared<AllocatedMemory>(std::move(charge), address, std::move(request));
 }
 

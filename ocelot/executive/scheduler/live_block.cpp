@@ -99,6 +99,10 @@ Frame& LiveBlock::homeFrame(size_t group) const {
 void LiveBlock::start(Dim3 index) {
   block_.index = index;
   point_ = kEntryPoint;
+  if (block_.launch->seed) {
+    shuffle_ = {*block_.launch,
+                1 + index.x + block_.grid.x * (index.y + uint64_t{block_.grid.y} * index.z)};
+  }
   if (!warps_.empty()) {
     warps_.clear();
     barriers_ = {};
@@ -145,13 +149,24 @@ Pause LiveBlock::advance() {
 
 void LiveBlock::runInStep(unsigned& turns) {
   for (; turns < kTurnsPerSlice; ++turns) {
-    point_ = entry_->run(groups_, frames_.data(), point_);
+    point_ = block_.launch->seed ? runShuffled() : entry_->run(groups_, frames_.data(), point_);
     if (point_ == kFinished) return finish();
     if (point_ == kScattered) return scatter();
     const Point& point = entry_->points[point_];
     if (point.kind != Point::Kind::Barrier || !isPlainBarrier(*point.instruction)) return scatter();
     if (!block_.launch->observers.empty()) announceBarrier(block_, 0);
   }
+}
+
+/// Like `Routine::run`, for the emulator alone.
+PointId LiveBlock::runShuffled() {
+  PointId common = kFinished;
+  for (const uint32_t index : shuffle_.next(groups_.size())) {
+    const PointId point =
+        entry_->run({&groups_[index], 1}, reinterpret_cast<std::byte*>(&homeFrame(index)), point_);
+    if (point != kFinished) common = common == kFinished || common == point ? point : kScattered;
+  }
+  return common;
 }
 
 void LiveBlock::scatter() {
@@ -204,7 +219,10 @@ void LiveBlock::gather() {
 /// Gives each ready strand a turn. Returns false if they did nothing but poll.
 bool LiveBlock::runRound() {
   bool progress = false;
-  for (size_t index = 0; index < warps_.size(); ++index) {
+  const std::vector<uint32_t>* order =
+      block_.launch->seed ? &shuffle_.next(warps_.size()) : nullptr;
+  for (size_t turn = 0; turn < warps_.size(); ++turn) {
+    const size_t index = order ? (*order)[turn] : turn;
     Warp& warp = warps_[index];
     // NOLINTNEXTLINE(modernize-loop-convert): splitting appends strands.
     for (size_t i = 0; i < warp.strands.size(); ++i) {

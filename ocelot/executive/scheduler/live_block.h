@@ -5,6 +5,7 @@
 
 #include "hydrazine/scratch_memory.h"
 #include "ocelot/executive/scheduler/barriers.h"
+#include "ocelot/executive/scheduler/shuffle.h"
 
 namespace ocelot::executive {
 
@@ -46,6 +47,7 @@ class LiveBlock {
   void layOutGroups(Grouping grouping);
   Frame& homeFrame(size_t group) const;
   void runInStep(unsigned& turns);
+  PointId runShuffled();
   void scatter();
   void gather();
   bool runRound();
@@ -67,6 +69,7 @@ class LiveBlock {
   PointId point_ = kFinished;
   std::vector<Warp> warps_;
   Barriers barriers_;
+  Shuffle shuffle_;
 };
 
 }  // namespace ocelot::executive

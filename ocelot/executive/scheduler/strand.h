@@ -42,6 +42,9 @@ class Strand {
   const Point& point() const { return routine().points[frame().point]; }
   const ir::Instruction& instruction() const { return *point().instruction; }
 
+  /// Empty unless the launch is observed.
+  std::vector<trace::CallSite> callers() const;
+
   /// The lanes of an operand of the instruction at the current point.
   template <typename Lane = uint32_t>
   Lane* mailbox(size_t operand) const {
@@ -77,8 +80,6 @@ class Strand {
   explicit Strand(Group& group) : group_(&group) {}
 
   static OwnedFrame allocateFrame(const Routine& routine);
-  /// Empty unless the launch is observed.
-  std::vector<trace::CallSite> callers() const;
   void enterCallee(Executable& executable);
   void leaveCallee(LaneMask alive);
   uint32_t placeFrame(Activation& callee);

@@ -5,6 +5,7 @@
 #include "hydrazine/bits.h"
 #include "ocelot/executive/fault_position.h"
 #include "ocelot/executive/lane_copy.h"
+#include "ocelot/executive/scheduler/strand_watcher.h"
 #include "ocelot/executive/service.h"
 
 namespace ocelot::executive {
@@ -67,9 +68,11 @@ void execute(const Strand& strand, Group& group, LaneMask lanes) {
     return (*operation)(operands.data(), lanes);
   }
   const Kernel& kernel = *group.block->launch->kernel;
+  StrandWatcher watcher(strand, group);
   try {
-    findService(kernel, instruction)(
-        {&instruction, operands.data(), lanes, strand.frame().localBase, &group});
+    findService(kernel,
+                instruction)({&instruction, operands.data(), lanes, strand.frame().localBase,
+                              &group, group.block->launch->observers.empty() ? nullptr : &watcher});
   } catch (const Fault& fault) {
     throw withPosition(fault, kernel.module(), instruction);
   }

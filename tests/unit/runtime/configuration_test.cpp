@@ -69,6 +69,24 @@ TEST(Configuration, ClassicKeysKeepTheirMeaningOrWarn) {
                           HasSubstr("file:12: executive.threads is an unknown key")));
 }
 
+TEST(Configuration, ChecksAreChosenByListOrByClassicKeys) {
+  using Checks = decltype(checkers::Settings::checks);
+  const std::pair<const char*, Checks> cases[] = {
+      {"check: {tools: [race, Leak]}", {false, true, false, false, true}},
+      {"check.tools: all", {true, true, true, true, true}},
+      {"{trace: {memoryChecker: {checkInitialization: True}}}", {true, false, true}},
+      {"{trace: {memoryChecker: {enabled: false, checkInitialization: true}}}", {}},
+      {"{trace: {raceDetector: {ignoreIrrelevantWrites: false}}}", {}},
+  };
+  for (const auto& [text, checks] : cases) {
+    const Reading reading = readText(text);
+    EXPECT_EQ(reading.configuration.checking.checks, checks) << text;
+    EXPECT_THAT(reading.warnings, IsEmpty()) << text;
+  }
+  EXPECT_TRUE(readText("{trace: {raceDetector: {enabled: true, ignoreIrrelevantWrites: false}}}")
+                  .configuration.checking.sameValueRaces);
+}
+
 TEST(Configuration, MistakesAreLocated) {
   const std::pair<const char*, const char*> cases[] = {
       {"device:\n  memory: lots", "file:2: device.memory is 'lots': expected a size"},

@@ -1,0 +1,3 @@
+// The compiled part of Boost.JSON, once for all who include <boost/json.hpp>.
+
+#include <boost/json/src.hpp>
