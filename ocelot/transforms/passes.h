@@ -55,6 +55,10 @@ Preserved promoteVariables(Unit& unit);
 /// Gives a generic `ld`, `st`, `atom` or `red` the state space that its address is known to be in.
 Preserved inferAddressSpaces(Unit& unit);
 
+/// Makes `cp.async` a load and a store where it takes all its bytes from the source, and drops the
+/// waits for groups. Only for a device on which all asynchronous copies complete at once.
+Preserved lowerAsyncCopies(Unit& unit);
+
 /// Leaves guards only on pure instructions and `bra`.
 Preserved guardsToBranches(Unit& unit);
 

@@ -60,7 +60,8 @@ const ir::Function& Preparer::optimised(uint32_t index) {
     }
   }
   auto function = simplify(index);
-  run(pipeline({inferAddressSpaces, guardsToBranches, simplifyControlFlow, orderBlocks, paceWarps}),
+  run(pipeline({lowerAsyncCopies, inferAddressSpaces, guardsToBranches, simplifyControlFlow,
+                orderBlocks, paceWarps}),
       module_, *function);
   optimised_[index] = std::move(function);
   return *optimised_[index];

@@ -50,7 +50,7 @@ Site::Site(const executive::Kernel& kernel, const ir::Instruction& instruction,
     const ir::Operand& operand = instruction.operands[i];
     const bool isValue = operand.isRegister() || operand.isImmediate();
     if (isValue && !operand.written && isPassedCompactly(operand, shapes[i])) {
-      compact_.push_back({i, shapes[i]});
+      compact_.push_back({i, semantics::laneBytes(operand.type), shapes[i]});
     }
   }
   if (instruction.does(ir::Terminates)) {
@@ -72,7 +72,7 @@ void Site::expand(const CompactOperand& compact, std::byte* slot) const {
           shape.signedIndex ? int64_t{static_cast<int32_t>(index)} : int64_t{index};
       lanes[lane] = base + wide * shape.scale;
     }
-  } else if (semantics::laneBytes(instruction_->operands[compact.index].type) == 8) {
+  } else if (compact.laneBytes == 8) {
     fillAffine<uint64_t>(slot, base, shape.stride);
   } else {
     fillAffine<uint32_t>(slot, base, shape.stride);

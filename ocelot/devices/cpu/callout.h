@@ -36,6 +36,7 @@ struct Site {
  private:
   struct CompactOperand {
     unsigned index;
+    unsigned laneBytes;
     analysis::Shape shape;
   };
 

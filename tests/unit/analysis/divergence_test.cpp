@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "ocelot/analysis/likely_strides.h"
 #include "ocelot/parser/parser.h"
 
 namespace ocelot::analysis {
@@ -52,6 +53,42 @@ TEST(Divergence, FollowsStridesThroughArithmetic) {
       {"shfl.sync.idx.b32 %r, %x, 0, 31, -1;", "%r", "uniform"},
       {"shfl.sync.idx.b32 %r, %x, 0, 0x101f, -1;", "%r", "varying"},
   });
+}
+
+TEST(Divergence, TrustsOnlyConstantsAcrossAWholeBlock) {
+  const auto isCommon = [](const std::string& body) {
+    const ir::Function function = kernelWith(body);
+    const ControlFlow flow(function);
+    const Liveness liveness(function, flow);
+    const Divergence divergence(function, flow, liveness, {.byRow = false, .isWholeBlock = true});
+    const auto found = std::ranges::find(function.registers, "%r", &ir::Register::name);
+    return divergence.shapeOf(found - function.registers.begin()).isUniform();
+  };
+  EXPECT_TRUE(isCommon("mov.u32 %a, %ctaid.x; mad.lo.s32 %r, %a, %n, 1;"));
+  EXPECT_TRUE(isCommon("ld.global.nc.u32 %r, [%base];"));
+  EXPECT_FALSE(isCommon("ld.global.u32 %r, [%base];"));
+  EXPECT_FALSE(isCommon("shr.u32 %r, %t, 5;"));
+  EXPECT_FALSE(isCommon("mov.u32 %r, %warpid;"));
+  EXPECT_FALSE(isCommon("mov.u32 %r, %clock;"));
+  EXPECT_FALSE(isCommon("vote.sync.ballot.b32 %r, %p, -1;"));
+}
+
+TEST(LikelyStrides, SeesThroughClampsQuotientsAndLoops) {
+  const auto strideOf = [](const std::string& body) {
+    const ir::Function function = kernelWith(body);
+    Manager analyses(function);
+    const auto found = std::ranges::find(function.registers, "%r", &ir::Register::name);
+    return LikelyStrides(function, analyses.get<Divergence>().rules(), {})
+        .of(found - function.registers.begin());
+  };
+  EXPECT_EQ(strideOf("sub.s32 %a, %t, 1; max.s32 %b, %a, 0; shl.b32 %r, %b, 2;"), 4);
+  EXPECT_EQ(strideOf("div.u32 %r, %t, %n;"), 0);
+  EXPECT_EQ(strideOf("div.u32 %a, %t, %n; rem.u32 %b, %t, %n; mad.lo.s32 %r, %a, %n, %b;"), 1);
+  EXPECT_EQ(strideOf("mov.u32 %r, %t; L: add.s32 %r, %r, %n; setp.lt.u32 %p, %r, %x; @%p bra L;"),
+            1);
+  EXPECT_EQ(strideOf("and.b32 %r, %t, 7;"), std::nullopt);
+  EXPECT_EQ(strideOf("mul.lo.s32 %r, %t, %n;"), std::nullopt);
+  EXPECT_EQ(strideOf("setp.lt.u32 %p, %x, 9; selp.b32 %r, 1, %n, %p;"), std::nullopt);
 }
 
 TEST(Divergence, UsesTheAlignmentOfTheFirstLane) {

@@ -28,6 +28,19 @@ constexpr size_t kInstructionsPerGain = 6;
 /// The most instructions of a function that are copied.
 constexpr size_t kCopyBudget = 300;
 
+/// Warps that wait for time to pass should do so side by side, and each look at the clock is slow.
+constexpr uint32_t kClockTurns = 2;
+
+bool readsClock(const ir::Function& function) {
+  return std::ranges::any_of(function.blocks, [](const ir::BasicBlock& block) {
+    return std::ranges::any_of(block.instructions, [](const ir::Instruction& instruction) {
+      return std::ranges::any_of(instruction.operands, [](const ir::Operand& operand) {
+        return operand.kind == ir::Operand::Kind::Special && ir::isClock(operand.special());
+      });
+    });
+  });
+}
+
 class ControlEmitter {
  public:
   explicit ControlEmitter(Emitter& emitter)
@@ -42,7 +55,8 @@ class ControlEmitter {
     BasicBlock* prologue = b_.GetInsertBlock();
     active_ = b_.newVariable(b_.getInt32Ty());
     turns_ = b_.newVariable(b_.getInt32Ty());
-    b_.CreateStore(b_.getInt32(executive::kPollTurns), turns_);
+    b_.CreateStore(b_.getInt32(readsClock(plan_.function) ? kClockTurns : executive::kPollTurns),
+                   turns_);
 
     emitEntry();
     for (BlockId id = 0; id < blocks_.size(); ++id) {
