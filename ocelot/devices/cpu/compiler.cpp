@@ -141,6 +141,7 @@ struct Compiler::State {
     const std::string key = usesCache ? ObjectCache::keyFor(module, describe()) : "";
     if (auto known = usesCache ? cache.find(key) : nullptr) return known;
 
+    inlineGroupCode(module);
     verify(module);
     if (settings.optimise) optimise(module, *machine);
     dump.write(".ll", module);

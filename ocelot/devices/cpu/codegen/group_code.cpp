@@ -10,6 +10,7 @@
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include "ocelot/devices/cpu/codegen/control.h"
+#include "ocelot/devices/cpu/codegen/regions.h"
 #include "ocelot/executive/address_map.h"
 #include "ocelot/executive/layout.h"
 
@@ -21,6 +22,8 @@ using llvm::BasicBlock;
 
 /// The arguments of the code for one group, after those of a `Region`. `kCount` selects the part.
 enum GroupArgument : uint8_t { kIndex = kFrom + 1, kCommonIn, kCommonOut, kBlockX };
+
+constexpr const char* kGroupFunction = "group";
 
 /// In lockstep, a point that reaches fewer LLVM instructions gets a copy of its own.
 constexpr size_t kLargestCopy = 400;
@@ -82,7 +85,7 @@ llvm::Function* declareRegion(Builder& b, const Plan& plan, llvm::Module& module
 GroupCode::GroupCode(Builder& builder, const Plan& plan, llvm::Module& module)
     : b_(builder),
       plan_(plan),
-      function_(declare(b_, module, "group",
+      function_(declare(b_, module, kGroupFunction,
                         {b_.getInt64Ty(), b_.getPtrTy(), b_.getPtrTy(), b_.getInt32Ty()})),
       emitter_(plan, b_,
                {.block = function_->getArg(kBlock),
@@ -96,7 +99,6 @@ GroupCode::GroupCode(Builder& builder, const Plan& plan, llvm::Module& module)
       resumes_(emitControlFlow(emitter_)) {
   partition();
   emitDispatch();
-  promoteVariables(*function_);
 }
 
 /// Points from which the same code can be reached share a part, so that code stays linear in size.
@@ -171,19 +173,21 @@ Value* GroupCode::call(const Call& call) {
   const auto orNull = [&](Value* pointer) {
     return pointer ? pointer : llvm::ConstantPointerNull::get(b_.getPtrTy());
   };
-  return calls_.emplace_back(b_.CreateCall(
+  return b_.CreateCall(
       function_, {region->getArg(kBlock), region->getArg(kParameters), group,
                   b_.getInt64(call.part), call.frame, call.from, call.index, orNull(call.commonIn),
-                  orNull(call.commonOut), call.blockX ? call.blockX : b_.getInt32(0)}));
+                  orNull(call.commonOut), call.blockX ? call.blockX : b_.getInt32(0)});
 }
 
-std::vector<Site> GroupCode::finish() {
-  for (llvm::CallInst* call : calls_) {
+void inlineGroupCode(llvm::Module& module) {
+  llvm::Function* function = module.getFunction(kGroupFunction);
+  promoteVariables(*function);
+  for (llvm::User* call : llvm::to_vector(function->users())) {
     llvm::InlineFunctionInfo info;
-    llvm::InlineFunction(*call, info, false, nullptr, /*InsertLifetime=*/false);
+    llvm::InlineFunction(*llvm::cast<llvm::CallInst>(call), info, false, nullptr,
+                         /*InsertLifetime=*/false);
   }
-  function_->eraseFromParent();
-  return std::move(emitter_.sites);
+  function->eraseFromParent();
 }
 
 }  // namespace ocelot::cpu

@@ -41,8 +41,7 @@ class GroupCode {
   Value* frameOf(Value* index);
   /// Returns the point at which the group stopped: see `emitControlFlow`.
   Value* call(const Call& call);
-  /// Replaces the calls with copies. Returns the sites.
-  std::vector<Site> finish();
+  std::vector<Site> takeSites() { return std::move(emitter_.sites); }
 
  private:
   void partition();
@@ -55,7 +54,6 @@ class GroupCode {
   /// By point.
   std::vector<llvm::BasicBlock*> resumes_;
   std::vector<PointSet> parts_;
-  std::vector<llvm::CallInst*> calls_;
 };
 
 }  // namespace ocelot::cpu

@@ -2,6 +2,7 @@
 
 #include "ocelot/devices/cpu/codegen/address.h"
 #include "ocelot/devices/cpu/codegen/families.h"
+#include "ocelot/devices/cpu/codegen/prefetch.h"
 #include "ocelot/executive/address_map.h"
 
 namespace ocelot::cpu {
@@ -60,53 +61,6 @@ void storeLocal(Builder& b, const Place& place, const Values& elements, Value* m
   }
 }
 
-void prefetch(Builder& b, Value* address) {
-  b.CreateIntrinsic(llvm::Intrinsic::prefetch, {b.getPtrTy()},
-                    {address, b.getInt32(0), b.getInt32(3), b.getInt32(1)});
-}
-
-/// A block of several rows works on a tile: a few cache lines in each row of an array, which the
-/// processor does not see as streams. The next blocks will want the lines to the right of them.
-void prefetchForNextBlocks(Step& step, const Place& place) {
-  constexpr int64_t kBlocksAhead = 2;
-  constexpr int64_t kLongestRow = 256;
-  const auto& block = step.e.plan.variant.block;
-  const ir::Space space = step.instruction.mnemonic->space();
-  const auto& lockstep = step.e.plan.lockstep;
-  if (lockstep && lockstep->blocksTogether > 1) return;
-  if (!block || block->count() == block->x || place.index || place.stride <= 0 ||
-      place.stride * block->x > kLongestRow ||
-      (space != Space::Global && space != Space::Generic)) {
-    return;
-  }
-  Builder& b = step.b;
-  prefetch(b, b.at(place.base, kBlocksAhead * place.stride * block->x));
-}
-
-/// A strided loop moves on by the same distance in each turn, too far for the processor to follow.
-/// Returns whether the access is in one.
-bool prefetchForNextTurns(Step& step, const Place& place) {
-  constexpr int64_t kCacheLine = 64;
-  const Plan& plan = step.e.plan;
-  if (!plan.lockstep || place.index) return false;
-  const auto& streams = plan.lockstep->streams;
-  const auto found = std::ranges::find(streams, &step.instruction);
-  if (found == streams.end()) return false;
-
-  Builder& b = step.b;
-  Value* slot = b.at(step.e.arguments.frame,
-                     plan.frame.streamsOffset + (found - streams.begin()) * sizeof(uint64_t));
-  Value* address = b.CreatePtrToInt(place.base, b.getInt64Ty());
-  Value* distance = b.CreateSub(address, b.CreateLoad(b.getInt64Ty(), slot));
-  b.CreateStore(address, slot);
-  const int64_t turnsAhead = plan.lockstep->blocksTogether > 1 ? 1 : 2;
-  Value* ahead = b.CreatePtrAdd(place.base, b.CreateMul(distance, b.getInt64(turnsAhead)));
-  for (int64_t line = 0; line < place.stride * b.lanes; line += kCacheLine) {
-    prefetch(b, b.at(ahead, line));
-  }
-  return true;
-}
-
 bool translateLoadOrStore(Step& step) {
   Builder& b = step.b;
   const ir::Mnemonic& mnemonic = *step.instruction.mnemonic;
@@ -127,7 +81,7 @@ bool translateLoadOrStore(Step& step) {
     place.isVolatile = isOrdered(step);
     place.isHot &= step.e.plan.isSmall;
     Value* mask = step.e.mask();
-    if (!prefetchForNextTurns(step, place)) prefetchForNextBlocks(step, place);
+    prefetchAhead(step, place);
     if (!stores)
       return (isLocal ? loadLocal : loadFrom)(b, place, b.typeOf(step.type()), count, mask);
     Values elements;

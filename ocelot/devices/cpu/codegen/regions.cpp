@@ -78,7 +78,7 @@ std::vector<Site> emitRegions(const Plan& plan, VectorFeatures features, llvm::M
   auto* array = llvm::cast<llvm::GlobalVariable>(module.getOrInsertGlobal(table, type));
   array->setInitializer(llvm::ConstantArray::get(type, entries));
   array->setConstant(true);
-  return code.finish();
+  return code.takeSites();
 }
 
 }  // namespace ocelot::cpu

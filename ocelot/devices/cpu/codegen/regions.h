@@ -18,4 +18,8 @@ namespace ocelot::cpu {
 std::vector<Site> emitRegions(const Plan& plan, VectorFeatures features, llvm::Module& module,
                               const std::string& table);
 
+/// Completes such a module, by copying the code for one group into the loops that call it. This
+/// takes longer than emitting it, so it waits until the cache has been asked.
+void inlineGroupCode(llvm::Module& module);
+
 }  // namespace ocelot::cpu
