@@ -23,12 +23,9 @@ uint64_t parseRangeEnd(std::string_view text) {
 }
 
 bool selectsKernel(const std::vector<std::string>& patterns, const std::string& symbol) {
-  const std::string name = trace::withoutSignature(trace::demangle(symbol));
-  const std::string untemplated = name.substr(0, name.find('<'));
-  const std::string unqualified = untemplated.substr(untemplated.rfind(':') + 1);
-  for (const std::string* form : {&symbol, &name, &untemplated, &unqualified}) {
+  for (const std::string& name : trace::namesOf(symbol)) {
     for (const std::string& pattern : patterns) {
-      if (pattern == *form || fnmatch(pattern.c_str(), form->c_str(), 0) == 0) return true;
+      if (pattern == name || fnmatch(pattern.c_str(), name.c_str(), 0) == 0) return true;
     }
   }
   return false;

@@ -16,8 +16,7 @@ std::vector<NumberRange> parseRanges(std::string_view text);
 /// `hydrazine::Error` for an empty name.
 std::vector<std::string> parseKernelNames(std::string_view text);
 
-/// A pattern may match the mangled `symbol`, the name without its parameters, or that without its
-/// template arguments, and then also without its namespaces.
+/// A pattern may match any of `trace::namesOf(symbol)`.
 bool selectsLaunch(const Selection& selection, const std::string& symbol, uint64_t number);
 
 bool contains(const std::vector<NumberRange>& ranges, uint64_t number);

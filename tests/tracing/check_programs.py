@@ -66,9 +66,12 @@ class Linked(Case):
             self.assertEqual(self.attached(OCELOT_DEVICE=device).splitlines(), expected)
 
     def test_variables_do_what_flags_do(self) -> None:
-        self.attached(OCELOT_TRACE="t", OCELOT_TRACE_KERNEL="store", OCELOT_TRACE_LAUNCH="3-")
-        kernels = [row["kernel"] for row in self.export("t --table dimensions")]
-        self.assertEqual(kernels, ["kernels::store<4>", "kernels::store<5>"])
+        self.attached(OCELOT_TRACE="t", OCELOT_TRACE_KERNEL="store", OCELOT_TRACE_LAUNCH="2-")
+        rows = [row for row in self.export("t") if row["space"] == "global"]
+        kernels = [f"kernels::store<{value}>" for value in (3, 4, 5)]
+        self.assertEqual([row["kernel"] for row in rows], kernels)
+        # The program's own generator sees the first, so the emulator reports that in its other way.
+        self.assertEqual(len({(row["pc"], row["addresses"]) for row in rows}), 1)
 
 
 class Timelines(Case):

@@ -7,6 +7,8 @@
 #include <cstddef>
 #include <istream>
 #include <memory>
+#include <mutex>
+#include <vector>
 
 #include "trace-generators/file/encoding.h"
 
@@ -34,22 +36,35 @@ struct ChunkHeader {
   }
 };
 
-/// Making a context takes longer than compressing the trace of a small launch.
-ZSTD_CCtx& compressor() {
-  thread_local const std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)> context(ZSTD_createCCtx(),
-                                                                                ZSTD_freeCCtx);
-  if (!context) throw std::bad_alloc();
-  return *context;
+using Compressor = std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)>;
+
+/// Making one takes longer than compressing the trace of a small launch. They are not kept by
+/// thread, because the last chunk is written after the thread's own objects have gone.
+std::mutex compressorMutex;
+std::vector<Compressor> idleCompressors;
+
+Compressor takeCompressor() {
+  const std::lock_guard lock(compressorMutex);
+  if (!idleCompressors.empty()) {
+    Compressor idle = std::move(idleCompressors.back());
+    idleCompressors.pop_back();
+    return idle;
+  }
+  Compressor made(ZSTD_createCCtx(), ZSTD_freeCCtx);
+  if (!made) throw std::bad_alloc();
+  ZSTD_CCtx_setParameter(made.get(), ZSTD_c_compressionLevel, kCompressionLevel);
+  ZSTD_CCtx_setParameter(made.get(), ZSTD_c_checksumFlag, 1);
+  return made;
 }
 
 size_t compress(std::string_view bytes, char* into, size_t room) {
-  ZSTD_CCtx& context = compressor();
-  ZSTD_CCtx_setParameter(&context, ZSTD_c_compressionLevel, kCompressionLevel);
-  ZSTD_CCtx_setParameter(&context, ZSTD_c_checksumFlag, 1);
-  const size_t packed = ZSTD_compress2(&context, into, room, bytes.data(), bytes.size());
+  Compressor compressor = takeCompressor();
+  const size_t packed = ZSTD_compress2(compressor.get(), into, room, bytes.data(), bytes.size());
   if (ZSTD_isError(packed) != 0) {
     throw hydrazine::Error(fmt::format("cannot compress a trace: {}", ZSTD_getErrorName(packed)));
   }
+  const std::lock_guard lock(compressorMutex);
+  idleCompressors.push_back(std::move(compressor));
   return packed;
 }
 

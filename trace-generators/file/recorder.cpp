@@ -4,7 +4,8 @@
 #include <bit>
 
 #include "hydrazine/bits.h"
-#include "trace-generators/file/records.h"
+#include "hydrazine/simd.h"
+#include "trace-generators/lane_bits.h"
 
 namespace ocelot::generators {
 namespace {
@@ -26,27 +27,16 @@ bool hasSameShape(const MemoryRequest& a, const MemoryRequest& b) {
 /// moved by `shift`.
 bool follow(MemoryRequest& __restrict last, const MemoryRequest& __restrict next, uint64_t shift) {
   uint64_t deviation = 0;
-  const auto move = [&](unsigned lane) {
-    deviation |= (next.addresses[lane] - last.addresses[lane]) ^ shift;
+  const uint64_t lanes = next.lanes;
+  for (unsigned lane = 0; lane < kLaneBits.size(); ++lane) {
+    deviation |= (next.addresses[lane] - last.addresses[lane]) ^ ifInLanes(lanes, lane, shift);
     last.addresses[lane] = next.addresses[lane];
-  };
-  if (next.lanes == ~trace::LaneMask{0}) {
-    for (unsigned lane = 0; lane < next.addresses.size(); ++lane) move(lane);
-  } else {
-    for (const unsigned lane : hydrazine::SetBits{next.lanes}) move(lane);
   }
   return deviation == 0;
 }
 
-void writeRequest(FieldWriter& writer, const MemoryRequest& request, MemoryRequest& last) {
-  uint64_t previous = last.lanes == 0 ? 0 : last.addresses[std::countr_zero(last.lanes)];
-  const uint64_t shift = request.addresses[std::countr_zero(request.lanes)] - previous;
-  if (hasSameShape(request, last) && follow(last, request, shift)) {
-    writer.byte(kShiftedRequest);
-    writer.difference(shift);
-    return;
-  }
-  last = request;
+[[gnu::noinline]] char* writeNewRequest(FieldWriter writer, const MemoryRequest& request,
+                                        uint64_t previous) {
   writer.byte(1 + (std::ranges::find(kTracedSpaces, request.space) - std::begin(kTracedSpaces)));
   writer.number(static_cast<unsigned>(request.kind));
   writer.number(request.clusterRank);
@@ -56,11 +46,19 @@ void writeRequest(FieldWriter& writer, const MemoryRequest& request, MemoryReque
     writer.difference(request.addresses[lane] - previous);
     previous = request.addresses[lane];
   }
+  return writer.next;
 }
 
-/// Comparing the arrays would call `memcmp`.
-uint32_t differences(const trace::Coordinates& a, const trace::Coordinates& b) {
-  return (a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2]);
+void writeRequest(FieldWriter& writer, const MemoryRequest& request, MemoryRequest& last) {
+  const uint64_t previous = last.lanes == 0 ? 0 : last.addresses[std::countr_zero(last.lanes)];
+  const uint64_t shift = request.addresses[std::countr_zero(request.lanes)] - previous;
+  if (hasSameShape(request, last) && hydrazine::forHost<follow>()(last, request, shift)) {
+    writer.byte(kShiftedRequest);
+    writer.difference(shift);
+  } else {
+    last = request;
+    writer.next = writeNewRequest(writer, request, previous);
+  }
 }
 
 }  // namespace
@@ -70,18 +68,7 @@ void Recorder::initialize(const trace::KernelLaunch& launch) {
   lastRequests_.resize(launch.code->instructions.size());
 }
 
-void Recorder::event(const TraceEvent& event) {
-  if (event.pc == nextPc_ && event.requests.empty() && event.active == active_ &&
-      event.executing == active_ && event.warp == warp_ && event.targets == 0 &&
-      differences(event.block, block_) == 0 && run_ < kLongestRun) {
-    ++run_;
-    ++nextPc_;
-  } else {
-    writeEvent(event);
-  }
-}
-
-[[gnu::noinline]] void Recorder::writeEvent(const TraceEvent& event) {
+void Recorder::writeEvent(const TraceEvent& event) {
   FieldWriter writer = beginRecord(event.requests.size());
   char* const tagPlace = writer.next++;
   unsigned tag = kEventTag;
@@ -89,7 +76,7 @@ void Recorder::event(const TraceEvent& event) {
     if (isPresent) tag |= field;
     return isPresent;
   };
-  if (has(kHasBlock, differences(event.block, block_) != 0)) writeBlock(writer, event.block);
+  if (has(kHasBlock, !isInBlock(event))) writeBlock(writer, event.block);
   if (has(kHasWarp, event.warp != warp_)) writer.difference(uint64_t{event.warp} - warp_);
   if (has(kHasPc, event.pc != nextPc_)) writer.number(event.pc);
   if (has(kHasActive, event.active != active_)) writer.mask(event.active);
@@ -110,7 +97,7 @@ void Recorder::event(const TraceEvent& event) {
   endRecord(writer);
 }
 
-void Recorder::writeBlock(FieldWriter& writer, const trace::Coordinates& block) {
+inline void Recorder::writeBlock(FieldWriter& writer, const trace::Coordinates& block) {
   for (size_t i = 0; i < block.size(); ++i) writer.difference(uint64_t{block[i]} - block_[i]);
   block_ = block;
 }

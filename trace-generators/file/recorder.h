@@ -5,6 +5,7 @@
 #include "ocelot/trace/trace_generator.h"
 #include "trace-generators/file/chunks.h"
 #include "trace-generators/file/encoding.h"
+#include "trace-generators/file/records.h"
 
 namespace ocelot::generators {
 
@@ -14,7 +15,17 @@ class Recorder : public trace::TraceGenerator {
   explicit Recorder(ChunkWriter chunks) : chunks_(std::move(chunks)) {}
 
   void initialize(const trace::KernelLaunch& launch) override;
-  void event(const trace::TraceEvent& event) final;
+  void event(const trace::TraceEvent& event) final {
+    if (event.pc == nextPc_ && event.requests.empty() && event.active == active_ &&
+        event.executing == active_ && event.warp == warp_ && event.targets == 0 &&
+        isInBlock(event) && run_ < kLongestRun) {
+      ++run_;
+      ++nextPc_;
+    } else {
+      writeEvent(event);
+    }
+  }
+  void postEvent(const trace::TraceEvent& /*event*/) final {}
   void endBlock(const trace::Coordinates& block) final;
   void finish() override;
 
@@ -22,6 +33,11 @@ class Recorder : public trace::TraceGenerator {
   const trace::KernelLaunch& launch() const { return *launch_; }
 
  private:
+  /// Comparing the arrays would call `memcmp`.
+  bool isInBlock(const trace::TraceEvent& event) const {
+    return event.block[0] == block_[0] && event.block[1] == block_[1] &&
+           event.block[2] == block_[2];
+  }
   void writeEvent(const trace::TraceEvent& event);
   void writeBlock(FieldWriter& writer, const trace::Coordinates& block);
   /// Makes room for a record, and ends the run before it.

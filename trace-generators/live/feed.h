@@ -3,7 +3,7 @@
 #include <atomic>
 #include <memory>
 
-#include "ocelot/trace/observer.h"
+#include "ocelot/trace/follower.h"
 #include "trace-generators/live/code_cache.h"
 #include "trace-generators/pipeline.h"
 
@@ -11,7 +11,7 @@ namespace ocelot::generators {
 
 /// Shows a pipeline the launches of the running program, and closes it when that exits. If results
 /// have been lost, an exit status of 0 becomes 1.
-class Feed : public trace::Observer {
+class Feed : public trace::Follower {
  public:
   Feed(std::unique_ptr<Pipeline> pipeline, CodeCache& kernels, uint32_t process)
       : pipeline_(std::move(pipeline)), kernels_(kernels), process_(process) {}
@@ -20,9 +20,7 @@ class Feed : public trace::Observer {
   void launchBegin(const trace::LaunchEvent& launch) override;
   void launchEnd(const trace::LaunchEvent& launch) override;
   void blockEnd(const trace::BlockEvent& block) override;
-  void beforeInstruction(const trace::InstructionEvent& event) override;
-  void memoryAccess(const trace::InstructionEvent& event,
-                    std::span<const trace::Access> accesses) override;
+  trace::InstructionSink& sink() override;
   int processExit(int status) override;
 
  private:

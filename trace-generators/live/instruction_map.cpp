@@ -31,9 +31,9 @@ Kind accessKindOf(const ir::Instruction& written) {
   const bool isPlainAccess = opcode >= Opcode::Ld && opcode <= Opcode::Red && !written.has("async");
   if (!isPlainAccess) return Kind::PiecewiseAccess;
   if (space == ir::Space::Param) return Kind::Plain;
-  const bool isUniform = space == ir::Space::Global || space == ir::Space::Shared ||
-                         space == ir::Space::Local || space == ir::Space::Const;
-  return isUniform ? Kind::UniformAccess : Kind::Access;
+  const bool isNamed = space == ir::Space::Global || space == ir::Space::Shared ||
+                       space == ir::Space::Local || space == ir::Space::Const;
+  return isNamed ? Kind::DirectAccess : Kind::Access;
 }
 
 Kind kindOf(const ir::Instruction& running, const ir::Instruction& written) {
@@ -48,6 +48,22 @@ Kind kindOf(const ir::Instruction& running, const ir::Instruction& written) {
       return Kind::Plain;
     default:
       return written.does(ir::ReadsMemory | ir::WritesMemory) ? accessKindOf(written) : Kind::Plain;
+  }
+}
+
+void describeAccess(WrittenInstruction& written, const ir::Function& function,
+                    const ir::Instruction& running) {
+  using trace::AccessKind;
+  written.operand =
+      *std::ranges::find_if(running.operands, [](const ir::Operand& each) { return each.address; });
+  written.space = running.mnemonic->space();
+  written.bytes = running.mnemonic->vectorSize * ir::bytesOf(running.type());
+  written.access = running.opcode() == Opcode::St     ? AccessKind::Write
+                   : running.opcode() >= Opcode::Atom ? AccessKind::Atomic
+                                                      : AccessKind::Read;
+  if (written.operand.isRegister() && ir::bytesOf(function.registers[written.operand.id].type) !=
+                                          ir::bytesOf(written.operand.type)) {
+    written.kind = Kind::Access;
   }
 }
 
@@ -73,6 +89,8 @@ std::vector<WrittenInstruction> mapInstructions(const trace::KernelCode& code,
       WrittenInstruction& written = map.emplace_back();
       if (match == end) continue;
       written = {match->second, kindOf(instruction, *code.instructions[match->second].ir)};
+      if (written.kind == Kind::DirectAccess) describeAccess(written, running, instruction);
+      if (written.kind == Kind::IndexedBranch) written.operand = instruction.operands.front();
       unmatched.erase(match);
     }
   }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "ocelot/trace/events.h"
 #include "ocelot/trace/kernel_code.h"
 
 namespace ocelot::generators {
@@ -17,16 +18,22 @@ struct WrittenInstruction {
     /// A `bra` that is taken by the lanes that fall through as it is written.
     InvertedBranch,
     IndexedBranch,
-    /// Reports the accesses of all its lanes at once, before it makes any.
+    /// A load, store or atomic in a space that it names. Its addresses follow from its operand.
+    DirectAccess,
+    /// Any other one. The emulator reports all its lanes at once, before it makes any access.
     Access,
-    /// The same, and they are all in one space.
-    UniformAccess,
-    /// Reports its accesses one by one.
+    /// The emulator reports its accesses one by one.
     PiecewiseAccess,
   };
 
   uint32_t pc = 0;
   Kind kind = Kind::Added;
+  /// These are of a `DirectAccess`.
+  ir::Space space = ir::Space::Global;
+  trace::AccessKind access = trace::AccessKind::Read;
+  uint32_t bytes = 0;
+  /// Its address, or the index of an `IndexedBranch`.
+  ir::Operand operand;
 };
 
 /// By `InstructionEvent::index`.

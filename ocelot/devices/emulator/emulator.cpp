@@ -8,6 +8,7 @@
 #include "ocelot/devices/emulator/decoder.h"
 #include "ocelot/devices/emulator/interpreter.h"
 #include "ocelot/executive/lane_copy.h"
+#include "ocelot/trace/follower.h"
 
 namespace ocelot::emulator {
 namespace {
@@ -16,11 +17,21 @@ using executive::Frame;
 using executive::Kernel;
 using executive::Preparation;
 
+using Loop = decltype(&interpret);
+
+Loop loopFor(const executive::Launch& launch) {
+  if (launch.observers.empty()) return interpret;
+  const bool isFollowed =
+      launch.observers.size() == 1 && dynamic_cast<trace::Follower*>(launch.observers.front());
+  return isFollowed ? interpretFollowed : interpretObserved;
+}
+
 class Routine final : public executive::Routine {
  public:
-  Routine(const Kernel& kernel, const executive::BoundFunction& bound, bool observed)
-      : program_(decode(kernel, bound.code, observed ? Sharing::None : Sharing::ByLiveness)),
-        interpret_(observed ? interpretObserved : interpret) {
+  Routine(const Kernel& kernel, const executive::BoundFunction& bound, Loop loop)
+      : program_(decode(kernel, bound.code,
+                        loop == interpretObserved ? Sharing::None : Sharing::ByLiveness)),
+        interpret_(loop) {
     function = &bound;
     program_.symbols = &bound.symbols;
     frameBytes = program_.frameBytes;
@@ -48,16 +59,16 @@ class Routine final : public executive::Routine {
 
  private:
   Program program_;
-  decltype(&interpret) interpret_;
+  Loop interpret_;
 };
 
 class Executable final : public executive::Executable {
  public:
-  Executable(const Kernel& kernel, Preparation preparation, bool observed)
+  Executable(const Kernel& kernel, Preparation preparation, Loop loop)
       : kernel_(kernel),
         preparation_(preparation),
-        observed_(observed),
-        entry_(kernel, kernel.entry(preparation), observed) {}
+        loop_(loop),
+        entry_(kernel, kernel.entry(preparation), loop) {}
 
   executive::Grouping grouping() const override { return {}; }
   const Routine& entry() override { return entry_; }
@@ -69,13 +80,13 @@ class Executable final : public executive::Executable {
     }
     const executive::BoundFunction& bound = kernel_.function(function, preparation_);
     const std::lock_guard lock(mutex_);
-    return callees_.try_emplace(function, kernel_, bound, observed_).first->second;
+    return callees_.try_emplace(function, kernel_, bound, loop_).first->second;
   }
 
  private:
   const Kernel& kernel_;
   Preparation preparation_;
-  bool observed_;
+  Loop loop_;
   Routine entry_;
   std::shared_mutex mutex_;
   std::unordered_map<uint32_t, Routine> callees_;
@@ -86,26 +97,24 @@ class Engine final : public executive::Engine {
   explicit Engine(const Settings& settings) : settings_(settings) {}
 
   std::shared_ptr<executive::Executable> prepare(const executive::Launch& launch) override {
-    const bool observed = !launch.observers.empty();
+    const Loop loop = loopFor(launch);
     const Preparation preparation =
-        settings_.optimise && !observed ? Preparation::Optimised : Preparation::Faithful;
+        settings_.optimise && loop == interpret ? Preparation::Optimised : Preparation::Faithful;
     const std::lock_guard lock(mutex_);
-    std::shared_ptr<Executable>& executable = executables_[{launch.kernel, observed}];
-    if (!executable)
-      executable = std::make_shared<Executable>(*launch.kernel, preparation, observed);
+    std::shared_ptr<Executable>& executable = executables_[launch.kernel][loop];
+    if (!executable) executable = std::make_shared<Executable>(*launch.kernel, preparation, loop);
     return executable;
   }
 
   void forget(const Kernel& kernel) override {
     const std::lock_guard lock(mutex_);
-    for (const bool observed : {false, true}) executables_.erase({&kernel, observed});
+    executables_.erase(&kernel);
   }
 
  private:
   Settings settings_;
   std::mutex mutex_;
-  /// By kernel, and whether it is observed.
-  std::map<std::pair<const Kernel*, bool>, std::shared_ptr<Executable>> executables_;
+  std::map<const Kernel*, std::map<Loop, std::shared_ptr<Executable>>> executables_;
 };
 
 }  // namespace

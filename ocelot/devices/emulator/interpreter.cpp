@@ -46,10 +46,9 @@ class Interpreter {
         frame_(frame),
         waiting_(*reinterpret_cast<WaitingLanes*>(&frame + 1)),
         report_(program, group, frame),
-        invocation_{.operands = operands_.data(),
-                    .frameBase = frame.localBase,
-                    .group = &group,
-                    .watcher = report_.watcher()} {}
+        invocation_{.operands = operands_.data(), .frameBase = frame.localBase, .group = &group} {
+    report_.attach(invocation_);
+  }
 
   void run() {
     try {
@@ -319,6 +318,10 @@ void interpret(const Program& program, Group& group, Frame& frame) {
 
 void interpretObserved(const Program& program, Group& group, Frame& frame) {
   Interpreter<Reporter>(program, group, frame).run();
+}
+
+void interpretFollowed(const Program& program, Group& group, Frame& frame) {
+  Interpreter<FollowerReporter>(program, group, frame).run();
 }
 
 }  // namespace ocelot::emulator

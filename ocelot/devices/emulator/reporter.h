@@ -4,7 +4,7 @@
 
 #include "ocelot/devices/emulator/program.h"
 #include "ocelot/executive/services/accessor.h"
-#include "ocelot/trace/observer.h"
+#include "ocelot/trace/follower.h"
 
 namespace ocelot::emulator {
 
@@ -23,7 +23,8 @@ class Reporter final : trace::Registers, executive::AccessWatcher {
   /// Lanes go on from a step that they have stopped at.
   void resumed(const Step& step, LaneMask lanes);
 
-  executive::AccessWatcher* watcher() { return this; }
+  void attach(executive::Invocation& invocation) { invocation.watcher = this; }
+  const trace::InstructionEvent& event() const { return event_; }
 
  private:
   uint64_t read(ir::RegisterId id, unsigned lane, unsigned word) const override;
@@ -43,6 +44,34 @@ class Reporter final : trace::Registers, executive::AccessWatcher {
   trace::InstructionEvent event_;
 };
 
+/// Takes the place of `Reporter` when the launch's one observer is a `trace::Follower`.
+class FollowerReporter final : executive::AccessWatcher {
+ public:
+  FollowerReporter(const Program& program, const executive::Group& group,
+                   const executive::Frame& frame)
+      : steps_(program.steps.data()),
+        warp_(program, group, frame),
+        sink_(static_cast<trace::Follower*>(group.block->launch->observers.front())->sink()) {
+    sink_.enter(warp_.event());
+  }
+
+  void before(const Step& step, LaneMask active, LaneMask executing) {
+    invocation_->watcher = sink_.step(&step - steps_, active, executing) ? this : nullptr;
+  }
+  static void after() {}
+  static void stopped() {}
+  static void resumed(const Step& /*step*/, LaneMask /*lanes*/) {}
+  void attach(executive::Invocation& invocation) { invocation_ = &invocation; }
+
+ private:
+  void watch(std::span<const trace::Access> accesses) override { sink_.access(accesses); }
+
+  const Step* steps_;
+  Reporter warp_;
+  trace::InstructionSink& sink_;
+  executive::Invocation* invocation_ = nullptr;
+};
+
 /// Takes the place of `Reporter` when nobody observes, and compiles to nothing.
 struct NoReporter {
   NoReporter(const Program& /*program*/, const executive::Group& /*group*/,
@@ -52,7 +81,7 @@ struct NoReporter {
   static void after() {}
   static void stopped() {}
   static void resumed(const Step& /*step*/, LaneMask /*lanes*/) {}
-  static executive::AccessWatcher* watcher() { return nullptr; }
+  static void attach(executive::Invocation& /*invocation*/) {}
 };
 
 }  // namespace ocelot::emulator

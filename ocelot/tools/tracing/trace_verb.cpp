@@ -223,6 +223,9 @@ int readTrace(const Arguments& arguments) {
                 .style(po::command_line_style::unix_style & ~po::command_line_style::allow_guessing)
                 .run(),
             values);
+  // The caches are those that a run would have, but what to run is only what is asked for here.
+  request.configuration.tracing.cache =
+      runtime::loadConfiguration([](std::string_view /*warning*/) {}).tracing.cache;
   po::notify(values);
   if (request.folder.empty()) throw Error("no trace is named; see `ocelot trace --help`");
   generators::checkCacheSettings(request.settings().cache);
