@@ -64,9 +64,20 @@ class Locator {
           b_.CreatePtrAdd(base, displaced(b_.convert(address.value, b_.getInt64Ty(), true)));
       place.stride = shape.stride;
       place.isAllReadable = true;
+    } else if (shape.isAffine() && isRegular(shape.stride) && e_.mask() == b_.allLanes()) {
+      Value* start = b_.CreateZExt(displaced(address.value), b_.getInt64Ty());
+      Value* end = b_.CreateAdd(start, b_.getInt64(shape.stride * (b_.lanes - 1)));
+      Value* highest = b_.CreateBinaryIntrinsic(llvm::Intrinsic::umax, start, end);
+      e_.require(b_.CreateAnd(b_.CreateICmpULT(highest, b_.CreateZExt(limit, b_.getInt64Ty())),
+                              b_.CreateIsNull(b_.CreateAnd(start, access_.bytes - 1))),
+                 *access_.instruction);
+      place.base = b_.CreatePtrAdd(base, start);
+      place.stride = shape.stride;
+      place.isAllReadable = true;
     } else {
       place.base = base;
       place.index = checkedOffsets(address, limit);
+      place.isShared = access_.space == Space::Shared;
       if (access_.space == Space::Const) guessTable(place);
     }
     return {place, b_.getTrue()};

@@ -193,10 +193,20 @@ Values updateInTurn(Step& step, const Update& update, const Place& place, const 
       return b.CreateLoad(type, cell);
     });
   } else {
-    forEachAddress(
-        b, place, step.e.mask(),
-        [&](Value* lane, Value* address) { give(lane, update.apply(address, sourcesOf(lane))); },
-        /*isShort=*/update.isPlain() && type->isIntegerTy());
+    const bool isShort = update.isPlain() && type->isIntegerTy() && step.e.plan.isSmall;
+    const auto visit = [&](const Place& cells, Value* mask) {
+      forEachAddress(
+          b, cells, mask,
+          [&](Value* lane, Value* address) { give(lane, update.apply(address, sourcesOf(lane))); },
+          isShort);
+      return Values{};
+    };
+    Value* mask = step.e.mask();
+    const auto visitAll = [&] { return visit(withIdleInSlack(b, place, mask), b.allLanes()); };
+    const bool mayFill = isShort && place.index && mask != b.allLanes();
+    b.branch(
+        mayFill ? hasManyLanes(b, mask) : b.getFalse(), visitAll,
+        [&] { return visit(place, mask); }, false);
   }
   if (step.opcode() == Opcode::Red) return {};
   if (!returns) return {llvm::Constant::getNullValue(type)};

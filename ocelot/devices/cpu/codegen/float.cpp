@@ -1,6 +1,7 @@
 // Arithmetic in single and double precision. Single-precision NaNs are left raw: see nan_policy.h.
 
 #include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include <limits>
 
@@ -101,6 +102,13 @@ Value* testKind(Step& step) {
 
 /// A NaN loses to a number, and -0 is below +0.
 Value* extremum(Builder& b, bool isMinimum, Value* x, Value* y) {
+  if (llvm::isa<llvm::Constant>(x)) std::swap(x, y);
+  const llvm::APFloat* bound = nullptr;
+  // A constant can win every tie, but for the zero that must lose to the other.
+  if (llvm::PatternMatch::match(y, llvm::PatternMatch::m_APFloat(bound)) && !bound->isNaN() &&
+      !(isMinimum ? bound->isPosZero() : bound->isNegZero())) {
+    return b.CreateSelect(isMinimum ? b.CreateFCmpOLT(x, y) : b.CreateFCmpOGT(x, y), x, y);
+  }
   Value* picked = b.CreateSelect(isMinimum ? b.CreateFCmpOLT(x, y) : b.CreateFCmpOGT(x, y), x, y);
   Value* xBits = b.asBits(x);
   Value* yBits = b.asBits(y);

@@ -182,10 +182,25 @@ Value* GroupCode::call(const Call& call) {
 void inlineGroupCode(llvm::Module& module) {
   llvm::Function* function = module.getFunction(kGroupFunction);
   promoteVariables(*function);
+  // What is left on the stack is scratch space. The copies in one region share it.
+  llvm::LLVMContext& context = module.getContext();
+  const unsigned origin = context.getMDKindID("ocelot.scratch");
+  for (llvm::Instruction& instruction : function->getEntryBlock()) {
+    if (!llvm::isa<llvm::AllocaInst>(instruction)) continue;
+    instruction.setMetadata(origin, llvm::MDNode::getDistinct(context, {}));
+  }
+  llvm::DenseMap<std::pair<llvm::Function*, llvm::MDNode*>, llvm::AllocaInst*> shared;
   for (llvm::User* call : llvm::to_vector(function->users())) {
     llvm::InlineFunctionInfo info;
     llvm::InlineFunction(*llvm::cast<llvm::CallInst>(call), info, false, nullptr,
                          /*InsertLifetime=*/false);
+    for (llvm::AllocaInst* copy : info.StaticAllocas) {
+      const auto [first, isNew] =
+          shared.try_emplace({copy->getFunction(), copy->getMetadata(origin)}, copy);
+      if (isNew) continue;
+      copy->replaceAllUsesWith(first->second);
+      copy->eraseFromParent();
+    }
   }
   function->eraseFromParent();
 }

@@ -84,7 +84,9 @@ Values loadLaneByLane(Builder& b, const Place& place, llvm::Type* element, unsig
                       Value* mask) {
   Value* index = indexOf(b, place);
   Value* indices = nullptr;
-  if (!place.isAllReadable) {
+  if (place.isShared) {
+    index = b.CreateSelect(b.predicatesOf(mask), index, b.constantLike(index, 0));
+  } else if (!place.isAllReadable && mask != b.allLanes()) {
     // Idle lanes read what the first active one does.
     Value* first =
         b.loadLane(index->getType()->getScalarType(), b.spill(index, 0), b.firstLane(mask));
@@ -137,8 +139,10 @@ Values loadFromTable(Builder& b, Place place, llvm::Type* element, Value* mask) 
       [&] { return loadFrom(b, place, element, 1, mask); }, false);
 }
 
-/// Has the idle lanes do as the highest active one does, so that no branch depends on the mask.
+/// Has the idle lanes store harmlessly, so that no branch depends on the mask: into slack, or else
+/// what the highest active lane does.
 void storeInAllLanes(Builder& b, Place place, Value* values, Value* mask) {
+  if (place.isShared) return storeTo(b, withIdleInSlack(b, place, mask), {values}, b.allLanes());
   Value* last = b.CreateXor(b.CreateBinaryIntrinsic(llvm::Intrinsic::ctlz, mask, b.getTrue()), 31);
   const auto filled = [&](Value* vector, unsigned buffer) {
     if (!vector->getType()->isVectorTy()) return vector;
@@ -220,7 +224,6 @@ void storeTo(Builder& b, const Place& place, const Values& elements, Value* mask
     storeLaneByLane(b, place, elements, mask);
     return Values{};
   };
-  Value* active = b.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, mask);
   if (place.index || place.stride != size * count) {
     if (!place.isHot || place.isUniform() || place.isVolatile || count > 1 ||
         mask == b.allLanes()) {
@@ -230,7 +233,7 @@ void storeTo(Builder& b, const Place& place, const Values& elements, Value* mask
       storeInAllLanes(b, place, elements.front(), mask);
       return Values{};
     };
-    b.branch(b.CreateICmpUGT(active, b.getInt32(kFewLanes)), storeMany, storeEach, false);
+    b.branch(hasManyLanes(b, mask), storeMany, storeEach, false);
     return;
   }
 
@@ -255,9 +258,22 @@ void storeTo(Builder& b, const Place& place, const Values& elements, Value* mask
   // A halo cell is stored next to a row that was just written, and loading that again would stall.
   const auto storeOneOrSome = [&] {
     if (!place.isHot) return storeSome();
-    return b.branch(b.CreateICmpNE(active, b.getInt32(1)), storeSome, storeEach, false);
+    return b.branch(b.CreateIsNotNull(b.CreateAnd(mask, b.CreateSub(mask, b.getInt32(1)))),
+                    storeSome, storeEach, false);
   };
   b.branch(b.CreateICmpEQ(mask, b.allLanes()), storeAll, storeOneOrSome, false);
+}
+
+Place withIdleInSlack(Builder& b, Place place, Value* mask) {
+  constexpr int64_t kCellBytes = 16;
+  Value* cells = b.CreateSub(b.steps(b.getInt32Ty(), -kCellBytes), b.splat(b.getInt32(kCellBytes)));
+  place.index = b.CreateSelect(b.predicatesOf(mask), place.index, cells);
+  return place;
+}
+
+Value* hasManyLanes(Builder& b, Value* mask) {
+  return b.CreateICmpUGT(b.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, mask),
+                         b.getInt32(kFewLanes));
 }
 
 void forEachAddress(Builder& b, const Place& place, Value* mask,

@@ -16,6 +16,8 @@ struct Place {
   bool isAllReadable = false;
   /// No other host thread uses this memory, so idle lanes may store back what they have read.
   bool isExclusive = false;
+  /// `base` is the start of shared memory.
+  bool isShared = false;
   /// Each lane's access must happen exactly once, and in one piece.
   bool isVolatile = false;
   /// The code for it may be long.
@@ -33,6 +35,12 @@ Values loadFrom(Builder& b, const Place& place, llvm::Type* element, unsigned co
 /// Writes consecutive elements, each a scalar or a vector. Of lanes with one address, the highest
 /// wins.
 void storeTo(Builder& b, const Place& place, const Values& elements, Value* mask);
+
+/// For an index into shared memory: gives each idle lane a cell of its own, in the slack below.
+Place withIdleInSlack(Builder& b, Place place, Value* mask);
+
+/// Whether it is quicker to do something for all lanes than to loop over the active ones.
+Value* hasManyLanes(Builder& b, Value* mask);
 
 /// Loops over the lanes of the mask with each one's address. Uses the builder's buffer 0. A body
 /// that `isShort` is repeated instead, where all lanes are known to be active.
