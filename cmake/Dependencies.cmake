@@ -5,6 +5,8 @@ find_package(yaml-cpp REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Zstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(Lz4 REQUIRED IMPORTED_TARGET liblz4)
+# The debugger loads the library itself if it is there, so only the header is needed.
+find_path(OCELOT_LIBEDIT_INCLUDE_DIR histedit.h REQUIRED)
 
 # GCC's libbacktrace gives the host code in a checker's report its names and lines.
 include(CheckLibraryExists)

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "ocelot/checkers/settings.h"
+#include "ocelot/debugger/settings.h"
 #include "ocelot/devices/cpu/settings.h"
 #include "trace-generators/settings.h"
 
@@ -39,6 +40,7 @@ struct Configuration {
   generators::Settings tracing;
   checkers::Settings checking;
   std::optional<uint64_t> seed;
+  debugger::Settings debugging;
 
   bool operator==(const Configuration&) const = default;
 };

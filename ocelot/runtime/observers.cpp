@@ -11,6 +11,7 @@
 
 #include "hydrazine/log.h"
 #include "ocelot/checkers/checker.h"
+#include "ocelot/debugger/debugger.h"
 #include "ocelot/executive/observation.h"
 #include "ocelot/runtime/configuration.h"
 #include "ocelot/runtime/context.h"
@@ -83,6 +84,9 @@ void addConfiguredObservers(const Configuration& configuration) {
   // One line for each kind of observer. They are told of events in this order.
   if (configuration.checking.any()) addObserver(createChecker(configuration));
   addTracingObservers(configuration.tracing);
+  if (configuration.debugging.enabled) {
+    addObserver(debugger::createDebugger(configuration.debugging));
+  }
 }
 
 void addObserver(std::shared_ptr<Observer> observer) {

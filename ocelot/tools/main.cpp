@@ -19,6 +19,7 @@ struct Verb {
 
 constexpr Verb kVerbs[] = {
     {"run", "run a CUDA program without a GPU", run},
+    {"debug", "stop kernels, step through them and look inside", debug},
     {"suite", "run a manifest or a folder of programs as regression tests", runSuite},
     {"profile", "count what each kernel and source line costs", profile},
     {"trace", "summarise, export or analyse a recorded trace", readTrace},

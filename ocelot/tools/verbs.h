@@ -24,6 +24,9 @@ int profile(const Arguments& arguments);
 
 int readTrace(const Arguments& arguments);
 
+/// `run`, with the debugger.
+int debug(const Arguments& arguments);
+
 int doctor(const Arguments& arguments);
 
 int runSuite(const Arguments& arguments);

@@ -8,7 +8,7 @@ deps=$root/.deps
 build_packages=(
   g++ cmake ninja-build ccache pkg-config python3 python3-venv llvm-19-dev
   libboost1.81-dev libboost-program-options1.81-dev libfmt-dev libyaml-cpp-dev libzstd-dev
-  liblz4-dev libgtest-dev libgmock-dev
+  liblz4-dev libedit-dev libgtest-dev libgmock-dev
 )
 cuda_wheels=(
   nvidia-cuda-nvcc==13.0.88 nvidia-cuda-crt==13.0.88 nvidia-nvvm==13.0.88
