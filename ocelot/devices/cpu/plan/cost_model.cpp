@@ -88,7 +88,21 @@ double latencyOf(const ir::Instruction& instruction) {
 /// What does not depend on the grouping.
 struct Code {
   explicit Code(const ir::Function& kernel)
-      : function(kernel), flow(kernel), liveness(kernel, flow), loops(flow), definitions(kernel) {}
+      : function(kernel),
+        flow(kernel),
+        liveness(kernel, flow),
+        loops(flow),
+        definitions(kernel),
+        isWrittenInLoop(kernel.registers.size()) {
+    for (ir::BlockId block = 0; block < kernel.blocks.size(); ++block) {
+      if (loops.innermost[block] == analysis::kNoLoop) continue;
+      for (const ir::Instruction& instruction : kernel.blocks[block].instructions) {
+        for (const ir::Operand& operand : instruction.operands) {
+          if (operand.written && operand.isRegister()) isWrittenInLoop[operand.id] = true;
+        }
+      }
+    }
+  }
 
   /// The comparison on which a basic block's branch depends, or null.
   const ir::Instruction* testOf(ir::BlockId block) const {
@@ -141,6 +155,8 @@ struct Code {
   const analysis::Liveness liveness;
   const analysis::Loops loops;
   const analysis::Definitions definitions;
+  /// By register.
+  std::vector<bool> isWrittenInLoop;
   /// By loop; 0 where it is not known.
   std::vector<double> recurrences;
 };
@@ -254,14 +270,7 @@ class Estimate {
     }
     const int64_t stride = usual.strideOf(*access).value_or(0);
     if (stride <= 0 || !access->isDense(stride)) return 0;
-    const auto movesOn = [&](ir::BlockId id) {
-      return std::ranges::any_of(code_.function.blocks[id].instructions, [&](const auto& each) {
-        return !each.operands.empty() && each.operands.front().written &&
-               each.operands.front().id == access->address->id;
-      });
-    };
-    if (std::ranges::none_of(code_.loops.loops[code_.loops.innermost[block]].blocks, movesOn))
-      return 0;
+    if (!code_.isWrittenInLoop[access->address->id]) return 0;
     return std::max(1.0, static_cast<double>(stride) * lanes_ / kLineBytes);
   }
 
