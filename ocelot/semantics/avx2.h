@@ -9,6 +9,8 @@
 #include <array>
 #include <cstdint>
 
+#include "hydrazine/simd.h"
+
 /// Marks a function that may only run if `avx2::isAvailable()`.
 #define OCELOT_AVX2 [[gnu::target("avx2,fma,f16c")]]
 
@@ -24,9 +26,7 @@ using Shorts = int16_t __attribute__((vector_size(32)));
 using Doubles = double __attribute__((vector_size(32)));
 
 /// Every processor with AVX2 also has F16C.
-inline bool isAvailable() {
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-}
+inline bool isAvailable() { return hydrazine::usesAvx2(); }
 
 /// The same bits as another type of vector.
 template <typename To, typename From>

@@ -5,7 +5,7 @@
 #include "ocelot/executive/services/texture_objects.h"
 #include "ocelot/semantics/lanes.h"
 #include "ocelot/semantics/numerics.h"
-#include "ocelot/semantics/texture/sampling.h"
+#include "ocelot/semantics/texture/in_lanes.h"
 
 namespace ocelot::executive {
 namespace {
@@ -24,6 +24,8 @@ struct Form {
   Method method = Method::Sample;
   LevelChoice levelChoice : 2 = LevelChoice::Base;
   uint8_t channel : 2 = 0;
+  /// It has four 32-bit results, and nothing that `semantics::LaneFetch` lacks.
+  bool isPlain : 1 = false;
   uint8_t handle = 0;
   /// The level, or the first gradient.
   uint8_t level = 0;
@@ -48,8 +50,23 @@ class Fetcher final : public semantics::TexelMemory {
     return sample(texture, floatFetch(), *this);
   }
 
+  /// Fetches for all lanes at once if they name this lane's texture. Returns those that are left.
+  LaneMask fetchTogether() {
+    if (!namesOneHandle()) return invocation_.mask;
+    semantics::LaneFetch fetch = {.geometry = geometry(), .indexed = form_.method == Method::Index};
+    for (unsigned i = 0; i < form_.named.coordinates(); ++i)
+      fetch.coordinates[i] = invocation_.operands[firstCoordinate() + i];
+    if (form_.named.layered) fetch.layer = invocation_.operands[form_.handle + 1];
+    std::copy_n(invocation_.operands, fetch.results.size(), fetch.results.begin());
+    return sampleInLanes(objectOf(invocation_, TextureUse::Texture, form_.handle, lane_), fetch,
+                         invocation_.mask, *this);
+  }
+
   const std::byte* locate(uint64_t address, unsigned bytes) override {
     return accessor_.locate(lane_, address, bytes).data;
+  }
+  const std::byte* tryLocate(uint64_t address, uint64_t bytes) override {
+    return accessor_.tryLocate(address, bytes);
   }
 
  private:
@@ -65,6 +82,25 @@ class Fetcher final : public semantics::TexelMemory {
     return vector;
   }
 
+  bool namesOneHandle() const {
+    if (invocation_.instruction->operands[form_.handle].isImmediate()) return true;
+    const auto* handles = static_cast<const uint64_t*>(invocation_.operands[form_.handle]);
+    // Idle lanes mostly hold it too, and a loop over all is quicker.
+    uint64_t differences = 0;
+    const unsigned lanes = invocation_.mask >> kWarpSize / 2 != 0 ? kWarpSize : kWarpSize / 2;
+    for (unsigned lane = 0; lane < lanes; ++lane) differences |= handles[lane] ^ handles[lane_];
+    if (differences == 0) return true;
+    for (const unsigned lane : hydrazine::SetBits{invocation_.mask}) {
+      if (handles[lane] != handles[lane_]) return false;
+    }
+    return true;
+  }
+
+  Geometry geometry() const {
+    const bool ofBuffer = form_.method == Method::Index && form_.named.geometry == Geometry::Line &&
+                          !form_.named.layered;
+    return ofBuffer ? Geometry::Buffer : form_.named.geometry;
+  }
   uint32_t layer() const { return form_.named.layered ? read<uint32_t>(form_.handle + 1) : 0; }
   unsigned firstCoordinate() const { return form_.handle + (form_.named.layered ? 2 : 1); }
 
@@ -90,9 +126,8 @@ class Fetcher final : public semantics::TexelMemory {
   }
 
   semantics::IndexedFetch indexedFetch() const {
-    const bool ofBuffer = form_.named.geometry == Geometry::Line && !form_.named.layered;
     semantics::IndexedFetch fetch = {
-        .geometry = ofBuffer ? Geometry::Buffer : form_.named.geometry,
+        .geometry = geometry(),
         .layer = layer(),
         .level = form_.levelChoice == LevelChoice::Explicit ? read<uint32_t>(form_.level) : 0};
     std::ranges::transform(readVector<int>(firstCoordinate()), offset(), fetch.coordinates.begin(),
@@ -119,7 +154,10 @@ void fetchTexels(const Invocation& invocation, uint64_t detail) {
   const auto form = semantics::unpackDetail<Form>(detail);
   const ir::Mnemonic& mnemonic = *invocation.instruction->mnemonic;
   Accessor accessor(invocation, ir::Space::Global, AccessKind::Read);
-  for (const unsigned lane : hydrazine::SetBits{invocation.mask}) {
+  LaneMask left = invocation.mask;
+  if (form.isPlain && left != 0)
+    left = Fetcher(invocation, form, accessor, std::countr_zero(left)).fetchTogether();
+  for (const unsigned lane : hydrazine::SetBits{left}) {
     const Texel texel = convert(Fetcher(invocation, form, accessor, lane).fetch(), mnemonic.type());
     for (unsigned i = 0; i < form.handle; ++i) {
       // A predicate after the channels says that the texels are resident, as they always are.
@@ -165,6 +203,14 @@ std::optional<Service> findTextureService(const ir::Instruction& instruction) {
   if (!next.empty() && next.front().type != ir::Type::F32) {
     form.offset = indexOf(instruction, position);
   }
+  // A level makes no difference to a filtered texture that has only one.
+  const bool needsLevel =
+      form.levelChoice == LevelChoice::FromGradients ||
+      (form.levelChoice == LevelChoice::Explicit && form.method == Method::Index);
+  form.isPlain = form.method != Method::Gather && !needsLevel && form.offset == 0 &&
+                 form.handle == 4 && ir::bitsOf(instruction.type()) == 32 &&
+                 instruction.mnemonic->vectorSize == 4 &&
+                 ir::bitsOf(instruction.operands[form.handle].type) == 64;
   return Service{fetchTexels, semantics::packDetail(form)};
 }
 

@@ -8,16 +8,6 @@
 namespace ocelot::semantics {
 namespace {
 
-struct Precision {
-  /// How many bits below the greatest exponent in a quad its texels keep.
-  int alignedBits;
-  /// Of the result.
-  int fractionBits;
-  int leastExponent;
-};
-
-constexpr Precision kOfFloats = {27, 23, -126};
-constexpr Precision kOfHalves = {14, 10, -14};
 constexpr Precision kOfSrgb = {7, 10, -14};
 
 /// A multiple of this keeps `bits` bits below the exponent of `value`.

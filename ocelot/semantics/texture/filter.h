@@ -17,6 +17,18 @@ constexpr int shareOf(int weight, int fraction) {
   return (weight * fraction + kWhole / 2) >> kFractionBits;
 }
 
+/// How floating-point texels are blended.
+struct Precision {
+  /// How many bits below the greatest exponent in a quad its texels keep.
+  int alignedBits;
+  /// Of the result.
+  int fractionBits;
+  int leastExponent;
+};
+
+constexpr Precision kOfFloats = {27, 23, -126};
+constexpr Precision kOfHalves = {14, 10, -14};
+
 /// Four neighbours in one slice of one level, row by row. A texel of weight 0 does not count.
 struct Quad {
   std::array<int, 4> weights;

@@ -13,11 +13,6 @@ namespace {
 /// The index of a texel of the border.
 constexpr int64_t kOutside = -1;
 
-bool canAddress(Geometry fetched, Geometry held) {
-  const auto flat = [](Geometry it) { return it == Geometry::Line || it == Geometry::Plane; };
-  return fetched == held || (flat(fetched) && flat(held));
-}
-
 Texel unfiltered(const Texture& texture, Texel texel) {
   for (unsigned channel = 0; channel < texture.format.channels; ++channel) {
     texel[channel] = unfilteredChannel(texture, channel, texel[channel]);

@@ -11,10 +11,17 @@
 /// texture gives zeros; lines and planes, layered or not, can address each other.
 namespace ocelot::semantics {
 
+constexpr bool canAddress(Geometry fetched, Geometry held) {
+  const auto flat = [](Geometry it) { return it == Geometry::Line || it == Geometry::Plane; };
+  return fetched == held || (flat(fetched) && flat(held));
+}
+
 class TexelMemory {
  public:
   /// Throws if the bytes may not be read.
   virtual const std::byte* locate(uint64_t address, unsigned bytes) = 0;
+  /// For many texels at once. Null if they have to go through `locate`.
+  virtual const std::byte* tryLocate(uint64_t address, uint64_t bytes) = 0;
 
  protected:
   ~TexelMemory() = default;

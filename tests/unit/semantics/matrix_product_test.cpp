@@ -2,9 +2,11 @@
 
 #include <initializer_list>
 #include <limits>
+#include <random>
 #include <utility>
 
 #include "ocelot/semantics/matrix/product.h"
+#include "tests/unit/semantics/evaluate.h"
 
 // The recorded instruction forms keep to ordinary numbers. These are the edges of the same rules.
 namespace ocelot::semantics {
@@ -64,6 +66,53 @@ TEST(MatrixProduct, InvalidDoublesGiveTheGpusNan) {
   TileProduct product = rowOf(Type::F64, Type::F64, {{Format<double>::kGreatest, 0}}, 0);
   multiplyDoubles(product, Rounding::Down);
   EXPECT_EQ(product.c[0], 0xfff8'0000'0000'0000U);
+}
+
+/// A whole warp takes the vector code of block_product.cpp where it can, and a part of one never.
+TEST(MatrixProduct, WholeWarpsAgreeWithTheirLanes) {
+  // The bits that are random in a word, and those that are set: each of these suits some types.
+  constexpr std::array<std::pair<uint32_t, uint32_t>, 8> kStyles = {{{0x87ff87ff, 0x38003800},
+                                                                     {0x9fff9fff, 0x20002000},
+                                                                     {0x8fff8fff, 0},
+                                                                     {0x80008000, 0},
+                                                                     {0x84008400, 0x38003800},
+                                                                     {0x00030003, 0x3ffc3ffc},
+                                                                     {0x83ff83ff, 0x24002400},
+                                                                     {~0U, 0}}};
+  std::mt19937_64 random(1);
+  for (const char* text : {
+           "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32",
+           "mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16",
+           "mma.sync.aligned.m16n8k16.row.col.f32.bf16.bf16.f32",
+           "mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32",
+           "mma.sync.aligned.m16n8k32.row.col.satfinite.s32.u8.s8.s32",
+           "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64",
+           "wmma.mma.sync.aligned.row.col.m8n32k16.f16.f32",
+           "wmma.mma.sync.aligned.row.col.m32n8k16.f32.f16",
+           "wmma.mma.sync.aligned.row.col.m16n16k8.f32.tf32.tf32.f32",
+       }) {
+    const ir::Mnemonic& mnemonic = ir::mnemonic(text);
+    const ir::Instruction instruction = instructionOf(mnemonic, *mnemonic.forms.front());
+    for (size_t round = 0; round < kStyles.size() * kStyles.size(); ++round) {
+      Evaluator whole(text);
+      for (unsigned i = 0; i < instruction.operands.size(); ++i) {
+        const auto [varied, set] =
+            kStyles[instruction.operands[i].position == 3 ? round / kStyles.size()
+                                                          : round % kStyles.size()];
+        constexpr uint64_t kTwice = 0x1'0000'0001;
+        for (unsigned lane = 0; lane < kWarpSize; ++lane)
+          whole.set(i, lane, (random() & varied * kTwice) | set * kTwice);
+      }
+      Evaluator parts = whole;
+      whole.run();
+      parts.run(kAllLanes - 1);
+      for (unsigned i = 0; i < instruction.at(0).size(); ++i) {
+        for (unsigned lane = 1; lane < kWarpSize; ++lane) {
+          ASSERT_EQ(whole.get(i, lane), parts.get(i, lane)) << text << ", round " << round;
+        }
+      }
+    }
+  }
 }
 
 }  // namespace

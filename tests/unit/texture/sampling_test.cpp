@@ -11,7 +11,9 @@
 #include <random>
 #include <stdexcept>
 
+#include "ocelot/semantics/avx2.h"
 #include "ocelot/semantics/texture/filter.h"
+#include "ocelot/semantics/texture/in_lanes.h"
 #include "ocelot/semantics/texture/level.h"
 
 // Expected values that are not evident were recorded on a GPU.
@@ -51,6 +53,10 @@ class Fixture final : public TexelMemory {
       throw std::out_of_range("a fetch left the texture");
     }
     return &bytes_[address];
+  }
+
+  const std::byte* tryLocate(uint64_t address, uint64_t bytes) override {
+    return locate(address, bytes);
   }
 
   template <typename AnyFetch>
@@ -224,6 +230,102 @@ TEST(Surfaces, FormattedStoresSaturateIntegersAndTruncateHalves) {
   EXPECT_EQ(stored({ChannelKind::Float, 2, 4}, {0x3e99999a, 0xbf7fffff, 0x47c35000, 0x3f801800}),
             0x3c007bffbbff34ccU);
 }
+
+#ifdef __x86_64__
+
+/// Any format, shape and sampler, with texels of similar size, or now and then of any.
+Fixture randomTexture(std::mt19937& random) {
+  const auto below = [&](uint32_t limit) { return static_cast<uint32_t>(random() % limit); };
+  const auto kind = static_cast<ChannelKind>(below(3));
+  const bool isReal = kind == ChannelKind::Float;
+  const auto bytes = static_cast<uint8_t>(isReal ? 2 << below(2) : 1 << below(3));
+  const auto geometry = static_cast<Geometry>(below(4));
+  Fixture fixture(geometry, {kind, bytes, static_cast<uint8_t>(1 << below(3)),
+                             !isReal && bytes < 4 && below(3) != 0});
+  Sampler& sampler = fixture.texture.sampler;
+  for (AddressMode& mode : sampler.addressModes) mode = static_cast<AddressMode>(below(4));
+  sampler.linear = below(3) != 0;
+  sampler.normalizedCoordinates = below(2) != 0;
+  sampler.border = {0.3F, -1, 7, 0};
+
+  const uint32_t height = geometry >= Geometry::Plane ? 1 + below(5) : 1;
+  const uint32_t slices = geometry == Geometry::Buffer ? 1 : 1 + below(3);
+  const uint32_t width = 1 + below(height * slices == 1 && below(8) == 0 ? 20000 : 9);
+  std::vector<uint8_t> texels(size_t{width} * height * slices * fixture.texture.format.bytes());
+  const uint32_t style = below(4);
+  for (size_t i = 0; i < texels.size(); ++i) {
+    const bool isTop = i % bytes == bytes - 1U;
+    texels[i] = style == 0 || !isReal ? random()
+                : isTop               ? (random() & 0x83) | (style == 3 ? 0 : 0x3c)
+                : style == 1          ? random()
+                                      : random() & random() & 0x80;
+  }
+  fixture.addLevel(texels, width, height);
+  return fixture;
+}
+
+/// Mostly within a few texels or periods of the texture.
+uint32_t randomCoordinate(std::mt19937& random, float extent, bool indexed) {
+  const float near = std::uniform_real_distribution<float>(-extent - 1, 2 * extent + 1)(random);
+  if (random() % 8 == 0) return random();
+  if (indexed) return static_cast<int>(near / 2);
+  return std::bit_cast<uint32_t>(random() % 4 == 0 ? std::round(near * 4) / 4 : near);
+}
+
+TEST(Sampling, LanesAgreeWithSingleFetches) {
+  if (!avx2::isAvailable()) GTEST_SKIP() << "this processor lacks AVX2";
+  constexpr unsigned kRounds = 2000;
+  constexpr uint32_t kUntouched = 0xdeadbeef;
+  std::mt19937 random(1);
+  unsigned done = 0;
+  for (unsigned round = 0; round < kRounds; ++round) {
+    Fixture fixture = randomTexture(random);
+    const Texture& texture = fixture.texture;
+    const Image& image = texture.levels.front();
+    LaneFetch fetch = {texture.geometry, texture.geometry == Geometry::Buffer || random() % 5 == 0};
+    std::array<std::array<uint32_t, kWarpSize>, 4> sources = {};
+    std::array<std::array<uint32_t, kWarpSize>, 4> results;
+    for (unsigned axis = 0; axis < std::max(static_cast<unsigned>(texture.geometry), 1U); ++axis) {
+      const bool inTexels = fetch.indexed || !texture.sampler.normalizedCoordinates;
+      const auto extent = static_cast<float>(
+          inTexels ? std::array{image.width, image.height, image.slices}[axis] : 1);
+      for (uint32_t& lane : sources[axis]) lane = randomCoordinate(random, extent, fetch.indexed);
+      fetch.coordinates[axis] = sources[axis].data();
+    }
+    if (texture.geometry == Geometry::Line || texture.geometry == Geometry::Plane) {
+      for (uint32_t& lane : sources[3]) lane = randomCoordinate(random, 3, true);
+      fetch.layer = sources[3].data();
+    }
+    for (size_t i = 0; i < results.size(); ++i) {
+      results[i].fill(kUntouched);
+      fetch.results[i] = results[i].data();
+    }
+
+    const LaneMask mask = round % 2 == 0 ? kAllLanes : random();
+    const LaneMask written = mask & ~sampleInLanes(texture, fetch, mask, fixture);
+    done += std::popcount(written);
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+      const auto real = [&](size_t axis) { return std::bit_cast<float>(sources[axis][lane]); };
+      const auto whole = [&](size_t axis) { return static_cast<int32_t>(sources[axis][lane]); };
+      Texel expected =
+          fetch.indexed
+              ? sample(
+                    texture,
+                    IndexedFetch{fetch.geometry, {whole(0), whole(1), whole(2)}, sources[3][lane]},
+                    fixture)
+              : sample(texture,
+                       Fetch{fetch.geometry, {real(0), real(1), real(2)}, sources[3][lane]},
+                       fixture);
+      if ((written >> lane & 1) == 0) expected.fill(kUntouched);
+      ASSERT_EQ((Texel{results[0][lane], results[1][lane], results[2][lane], results[3][lane]}),
+                expected)
+          << "round " << round << ", lane " << lane;
+    }
+  }
+  EXPECT_GT(done, kRounds * 20) << "of about 24 lanes in each round";
+}
+
+#endif
 
 }  // namespace
 }  // namespace ocelot::semantics
