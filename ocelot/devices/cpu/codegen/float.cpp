@@ -196,6 +196,7 @@ bool isFlushedByHardware(const Step& step) {
     return size < kSmallestNormal || size == 1;
   };
   return step.e.plan.flushesInHardware && llvm::is_contained(kOpcodes, step.opcode()) &&
+         semantics::floatModifiersOf(step.instruction).rounding == Rounding::Nearest &&
          llvm::none_of(llvm::drop_begin(step.instruction.operands), isNeutral);
 }
 
@@ -225,7 +226,17 @@ Rounded rounded(Step& step, Rounding rounding, const Values& in) {
   if (rounding == Rounding::Nearest) return {roundedToNearest(step, in)};
   if (rounding == Rounding::Down && addsLargeConstant(step))
     return roundedDownNearAddend(step.b, in);
-  return directedArithmetic(step.b, step.opcode(), rounding, in);
+  Builder& b = step.b;
+  Rounded result = directedArithmetic(b, step.opcode(), rounding, in);
+  if (!step.e.plan.flushesInHardware) return result;
+  // The processor would flush the rounding errors of small operands.
+  for (Value* operand : in) {
+    Value* isSmall =
+        b.CreateAnd(b.CreateFCmpOLT(magnitude(b, operand), numberLike(operand, 0x1p-50)),
+                    b.CreateFCmpUNE(operand, numberLike(operand, 0)));
+    result.isDoubtful = result.isDoubtful ? b.CreateOr(result.isDoubtful, isSmall) : isSmall;
+  }
+  return result;
 }
 
 bool translateArithmetic(Step& step) {

@@ -138,8 +138,11 @@ uint16_t HalfFormat::one() const { return isBrain_ ? Brain::kOne : Ieee::kOne; }
 uint16_t HalfFormat::infinity() const { return isBrain_ ? Brain::kGreatest : Ieee::kGreatest; }
 
 Value* HalfFormat::widen(Value* bits) const {
-  if (!isBrain_) return castReal(b_, b_.convert(bits, b_.getHalfTy()), b_.getFloatTy());
-  return b_.convert(b_.CreateShl(b_.convert(bits, b_.getInt32Ty()), 16), b_.getFloatTy());
+  if (isBrain_)
+    return b_.convert(b_.CreateShl(b_.convert(bits, b_.getInt32Ty()), 16), b_.getFloatTy());
+  // Without the fence LLVM narrows a comparison of the result to f16, and makes it lane by lane.
+  Value* wide = castReal(b_, b_.convert(bits, b_.getHalfTy()), b_.getFloatTy());
+  return b_.CreateArithmeticFence(wide, wide->getType());
 }
 
 Value* HalfFormat::nearest(Value* value) const {

@@ -1,8 +1,6 @@
 // Integer instructions on the bytes or halves of a word: dot products, the 16x2 types, and the SIMD
 // video instructions.
 
-#include <llvm/Analysis/VectorUtils.h>
-
 #include "ocelot/devices/cpu/codegen/families.h"
 #include "ocelot/semantics/video.h"
 
@@ -22,31 +20,26 @@ Value* elementOf(Builder& b, Value* word, unsigned index, unsigned bits, bool is
   return isSigned ? b.CreateAShr(top, width - bits) : b.CreateLShr(top, width - bits);
 }
 
-/// The sum of the products of two pairs of signed halves, written so that LLVM finds `pmaddwd`.
-Value* multiplyPairs(Step& step, Value* x, Value* y) {
-  Builder& b = step.b;
-  Value* products =
-      b.CreateMul(b.convert(x, b.getInt32Ty(), true), b.convert(y, b.getInt32Ty(), true));
-  const unsigned count = step.shape.isAffine() ? 1 : b.lanes;
-  return joinLanes(
-      step, b.CreateAdd(b.CreateShuffleVector(products, llvm::createStrideMask(0, 2, count)),
-                        b.CreateShuffleVector(products, llvm::createStrideMask(1, 2, count))));
-}
-
 Value* dotProduct(Step& step) {
   Builder& b = step.b;
   const auto element = [&](size_t source, Value* word, unsigned index, unsigned bits) {
     return elementOf(b, word, index, bits, ir::isSigned(step.type(source)));
   };
+  const bool isSigned = ir::isSigned(step.type(0)) || ir::isSigned(step.type(1));
+  Value* x = step.source(1);
+  Value* y = step.source(2);
   Value* sum = step.source(3);
   for (unsigned i = 0; i < 2; ++i) {
-    Value* x = step.source(1);
-    Value* y = step.source(2);
-    sum = b.CreateAdd(
-        sum, step.opcode() == Opcode::Dp4a
-                 ? multiplyPairs(step, element(0, splitLanes(b, x, 16), i, 8),
-                                 element(1, splitLanes(b, y, 16), i, 8))
-                 : b.CreateMul(element(0, x, i, 16), element(1, y, step.has("hi") ? i + 2 : i, 8)));
+    if (step.opcode() == Opcode::Dp2a) {
+      sum = b.CreateAdd(
+          sum, b.CreateMul(element(0, x, i, 16), element(1, y, step.has("hi") ? i + 2 : i, 8)));
+      continue;
+    }
+    // The product of two bytes fits in half a word.
+    Value* products = joinLanes(step, b.CreateMul(element(0, splitLanes(b, x, 16), i, 8),
+                                                  element(1, splitLanes(b, y, 16), i, 8)));
+    for (unsigned half = 0; half < 2; ++half)
+      sum = b.CreateAdd(sum, elementOf(b, products, half, 16, isSigned));
   }
   return sum;
 }

@@ -40,7 +40,7 @@ class Directed {
     Value* remainder = fusedMultiplyAdd(b_, b_.CreateFNeg(nearest), y, x);
     Value* sign = b_.CreateBinaryIntrinsic(intrinsic::copysign, numberLike(y, 1), y);
     return finish(nearest, b_.CreateFMul(remainder, sign),
-                  b_.CreateAnd(isTiny(b_, x), isNonzero(b_, x)));
+                  b_.CreateAnd(b_.CreateOr(isTiny(b_, x), isTiny(b_, nearest)), isNonzero(b_, x)));
   }
 
   Rounded root(Value* x) const {
