@@ -83,6 +83,5 @@ foreach(device IN LISTS devices)
 endforeach()
 
 if(OCELOT_JIT)
-  ocelot_test(jit.cache COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/jit/check_cache
-                                ${ocelot} ${PROJECT_BINARY_DIR}/examples/matrix_product 32)
+  add_subdirectory(jit)
 endif()

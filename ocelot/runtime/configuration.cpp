@@ -192,6 +192,15 @@ std::optional<uint64_t> parseSeed(std::string_view text) {
   return seed;
 }
 
+std::optional<std::string> parseKernelFilter(std::string_view text) {
+  const auto isAmong =
+      [word = hydrazine::lowerCase(text)](std::initializer_list<std::string_view> words) {
+        return std::ranges::find(words, word) != words.end();
+      };
+  if (isAmong({"none", "false", "off", "no", "0", ""})) return std::nullopt;
+  return std::string(isAmong({"all", "true", "on", "yes", "1"}) ? "" : text);
+}
+
 using Text = std::string_view;
 
 constexpr Setting kSettings[] = {
@@ -251,8 +260,11 @@ constexpr Setting kSettings[] = {
      "the vector instructions to use: native (the default), sse4, avx2 or avx512",
      [](Configuration& c, Text text) { c.simd = parseSimdLevel(text); }},
     {"jit.dump", "jit-dump", "DIR",
-     "write the LLVM IR and object code of each kernel to this folder",
+     "write the LLVM IR, assembly and object code of each kernel to this folder",
      [](Configuration& c, Text text) { c.jitDumpFolder = text; }},
+    {"jit.explain", "explain", "NAME",
+     "say how kernels are compiled: all, or those that have NAME in their names",
+     [](Configuration& c, Text text) { c.explain = parseKernelFilter(text); }, "all"},
     {"optimizations.fuseMultiplyAdd", "fusion", "BOOL",
      "fuse multiplies and adds as ptxas does (default: true)",
      [](Configuration& c, Text text) { c.fuseMultiplyAdd = parseSwitch(text); }},

@@ -33,6 +33,8 @@ struct Configuration {
   bool optimise = true;
   bool asynchronousLaunches = true;
   std::string jitDumpFolder;
+  /// A part of the names of the kernels to explain; empty for all.
+  std::optional<std::string> explain;
   /// Empty for no cache.
   std::optional<std::string> jitCacheFolder;
   std::optional<uint64_t> jitCacheBytes;
@@ -55,6 +57,8 @@ struct Setting {
   std::string_view help;
   /// Throws `hydrazine::Error`, which says what is expected.
   void (*assign)(Configuration& configuration, std::string_view value);
+  /// What the flag means without a value, if that is allowed.
+  std::string_view impliedValue;
 
   /// `OCELOT_LIVE_BLOCKS` for `--live-blocks`.
   std::string variable() const;

@@ -83,6 +83,7 @@ cpu::Settings jitSettings(const Configuration& configuration) {
   cpu::Settings settings{.hostPointers = configuration.hostPointers,
                          .optimise = configuration.optimise,
                          .dumpFolder = configuration.jitDumpFolder,
+                         .explain = configuration.explain,
                          .cacheFolder = configuration.jitCacheFolder.value_or(defaultCacheFolder()),
                          .simd = configuration.simd};
   settings.cacheBytes = configuration.jitCacheBytes.value_or(settings.cacheBytes);

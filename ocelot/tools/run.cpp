@@ -35,6 +35,8 @@ po::options_description describeRunOptions() {
     auto* value = po::value<std::string>()->value_name(std::string(setting.valueName));
     if (setting.valueName.empty()) {
       value->implicit_value("true", "")->zero_tokens();
+    } else if (!setting.impliedValue.empty()) {
+      value->implicit_value(std::string(setting.impliedValue));
     }
     options.add_options()(std::string(setting.flag).c_str(), value,
                           std::string(setting.help).c_str());
@@ -127,11 +129,11 @@ size_t countRunOptions(const Arguments& arguments) {
              return setting.valueName.empty() && word == "--" + std::string(setting.flag);
            });
   };
-  // The other options take a value, joined by `=` or as the next word.
+  // The other options take a value, joined by `=` or as the next word, or imply one.
   auto end = arguments.begin();
   while (end != arguments.end() && end->starts_with('-') && *end != "--") {
     const bool valueFollows = end->find('=') == std::string::npos && !isSwitch(*end) &&
-                              end + 1 != arguments.end() && end[1] != "--";
+                              end + 1 != arguments.end() && !end[1].starts_with("--");
     end += valueFollows ? 2 : 1;
   }
   return end - arguments.begin();

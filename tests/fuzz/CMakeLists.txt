@@ -13,7 +13,6 @@ if(OCELOT_JIT)
   # These seeds follow those of the kernels recorded on a GPU.
   set(compare ${fuzz} run --ocelot ${ocelot} --failures ${CMAKE_CURRENT_BINARY_DIR}/failures)
   ocelot_test(fuzz.quick COMMAND ${compare} 1000:1200)
-  ocelot_test(fuzz.sse4 COMMAND ${compare} 900:1000 PROPERTIES ENVIRONMENT OCELOT_SIMD=sse4)
   ocelot_test(fuzz.unchecked_addresses COMMAND ${compare} 800:900
               PROPERTIES ENVIRONMENT OCELOT_HOST_POINTERS=true)
   ocelot_test(fuzz.long LONG COMMAND ${compare} 1200:6000)

@@ -4,15 +4,19 @@
 #include <llvm/Config/llvm-config.h>
 #include <llvm/ExecutionEngine/Orc/CompileUtils.h>
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
+#include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/TargetSelect.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
+#include <cstdio>
 #include <mutex>
 
 #include "hydrazine/log.h"
 #include "ocelot/devices/cpu/codegen/regions.h"
+#include "ocelot/devices/cpu/codegen/remarks.h"
 #include "ocelot/devices/cpu/object_cache.h"
 #include "ocelot/devices/cpu/optimiser.h"
 #include "ocelot/executive/fault.h"
@@ -22,6 +26,7 @@ namespace ocelot::cpu {
 namespace {
 
 namespace orc = llvm::orc;
+using Clock = std::chrono::steady_clock;
 
 [[noreturn]] void throwCompilerFault(const std::string& cause) {
   throw executive::Fault(
@@ -83,6 +88,16 @@ void verify(const llvm::Module& module) {
   if (llvm::verifyModule(module, &stream)) throwCompilerFault(problems);
 }
 
+/// Code generation changes the module, so this takes one of its own.
+std::string assemblyOf(llvm::Module& module, llvm::TargetMachine& machine) {
+  llvm::SmallString<0> text;
+  llvm::raw_svector_ostream stream(text);
+  llvm::legacy::PassManager passes;
+  machine.addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::AssemblyFile);
+  passes.run(module);
+  return text.str().str();
+}
+
 /// Writes what is made for one function to the folder in the settings, if there is one.
 class Dump {
  public:
@@ -93,6 +108,7 @@ class Dump {
   }
 
   bool isEnabled() const { return !stem_.empty(); }
+  const std::string& stem() const { return stem_; }
 
   template <typename Content>
   void write(const char* extension, const Content& content) const {
@@ -136,15 +152,24 @@ struct Compiler::State {
                        machine->getTargetFeatureString().str());
   }
 
-  std::unique_ptr<llvm::MemoryBuffer> makeObject(llvm::Module& module, const Dump& dump) const {
+  std::unique_ptr<llvm::MemoryBuffer> makeObject(llvm::Module& module, const Dump& dump,
+                                                 Explanation& explanation) const {
     const bool usesCache = cache.isEnabled() && !dump.isEnabled();
     const std::string key = usesCache ? ObjectCache::keyFor(module, describe()) : "";
-    if (auto known = usesCache ? cache.find(key) : nullptr) return known;
+    if (auto known = usesCache ? cache.find(key) : nullptr) {
+      explanation.isFromCache = true;
+      return known;
+    }
 
     inlineGroupCode(module);
     verify(module);
     if (settings.optimise) optimise(module, *machine);
-    dump.write(".ll", module);
+    if (dump.isEnabled()) {
+      const auto start = Clock::now();
+      dump.write(".ll", module);
+      dump.write(".s", assemblyOf(*llvm::CloneModule(module), *machine));
+      explanation.time -= Clock::now() - start;
+    }
     std::unique_ptr<llvm::MemoryBuffer> object = checked(orc::SimpleCompiler(*machine)(module));
     dump.write(".o", object->getBuffer());
     if (usesCache) cache.add(key, *object);
@@ -183,17 +208,31 @@ VectorUnit Compiler::vectorUnit() const {
 MachineCode Compiler::compile(const Plan& plan) {
   const std::lock_guard lock(state_->mutex);
   const uint64_t number = ++state_->functionCount;
-  const Dump dump(state_->settings.dumpFolder, number, plan.function.name);
+  const auto& filter = state_->settings.explain;
+  const bool explains = filter && Explanation::selects(*filter, plan.kernel);
+  const Dump dump(!filter || explains ? state_->settings.dumpFolder : "", number,
+                  plan.function.name);
   if (dump.isEnabled()) dump.write(".ptx", ir::print(plan.kernel.module(), plan.function));
 
+  const auto start = Clock::now();
+  Explanation explanation(plan);
   llvm::LLVMContext context;
+  context.setDiagnosticHandler(
+      std::make_unique<RemarkCollector>(explains ? &explanation : nullptr));
   context.setDiscardValueNames(!dump.isEnabled());
   llvm::Module module("ocelot", context);
   module.setTargetTriple(state_->machine->getTargetTriple().str());
   module.setDataLayout(state_->machine->createDataLayout());
   MachineCode code;
   code.sites = emitRegions(plan, featuresOf(*state_->machine), module, kTableSymbol);
-  std::unique_ptr<llvm::MemoryBuffer> object = state_->makeObject(module, dump);
+  std::unique_ptr<llvm::MemoryBuffer> object = state_->makeObject(module, dump, explanation);
+  if (explains) {
+    explanation.time += Clock::now() - start;
+    explanation.processor = state_->machine->getTargetCPU();
+    explanation.objectBytes = object->getBufferSize();
+    explanation.dumpStem = dump.stem();
+    std::fprintf(stderr, "ocelot: %s\n", explanation.text().c_str());
+  }
 
   orc::LLJIT& jit = *state_->jit;
   llvm::Expected<orc::JITDylib&> library = jit.createJITDylib(std::to_string(number));

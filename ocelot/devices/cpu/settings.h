@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 namespace ocelot::cpu {
@@ -13,8 +14,10 @@ struct Settings {
   bool hostPointers = false;
   /// False for the classic `optimizationLevel: none`.
   bool optimise = true;
-  /// If not empty, each function's PTX, LLVM IR and object code are written to this folder.
+  /// If not empty, each function's PTX, LLVM IR, assembly and object code are written here.
   std::string dumpFolder;
+  /// The kernels that have this in their names are explained, and only those are dumped.
+  std::optional<std::string> explain;
   /// Where object code is kept between runs, if anywhere, and how much of it.
   std::string cacheFolder;
   uint64_t cacheBytes = uint64_t{1} << 30;

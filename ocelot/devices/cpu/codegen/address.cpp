@@ -1,5 +1,6 @@
 #include "ocelot/devices/cpu/codegen/address.h"
 
+#include "ocelot/devices/cpu/codegen/remarks.h"
 #include "ocelot/devices/cpu/plan/access.h"
 #include "ocelot/executive/address_map.h"
 #include "ocelot/executive/layout.h"
@@ -412,9 +413,11 @@ void defineAt(Step& step, llvm::function_ref<Values(const Place&)> access) {
   const auto anywhere = [&] {
     Located located = locate(step);
     located.place.isHot = !guess || step.instruction.does(ir::WritesMemory);
+    remarkOnAccess(step, located.place);
     return step.orCallOut(located.isUsable, [&] { return access(located.place); });
   };
   if (!guess) return step.define(anywhere());
+  remarkOnAccess(step, guess->place);
   step.define(step.b.branch(
       guess->isUsable, [&] { return step.fitted(access(guess->place)); }, anywhere, false));
 }

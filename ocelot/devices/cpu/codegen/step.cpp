@@ -1,6 +1,7 @@
 #include "ocelot/devices/cpu/codegen/step.h"
 
 #include "ocelot/devices/cpu/codegen/families.h"
+#include "ocelot/devices/cpu/codegen/remarks.h"
 
 namespace ocelot::cpu {
 
@@ -84,6 +85,7 @@ void translate(Step& step) {
         translatePacked, translateCompare, translateConvert, translateMemory, translateWarp}) {
     if (family(step)) return;
   }
+  remarkOnCallOut(step);
   step.define(step.e.callOut(step.instruction, step.shape));
 }
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "ocelot/devices/cpu/plan/needs_warps.h"
 #include "ocelot/executive/address_map.h"
 #include "ocelot/executive/layout.h"
-#include "ocelot/executive/service.h"
 
 namespace ocelot::cpu {
 namespace {
@@ -13,22 +13,6 @@ namespace {
 using executive::Dim3;
 using executive::Grouping;
 using executive::kWarpSize;
-
-bool namesWarp(const ir::Operand& operand) {
-  if (operand.kind != ir::Operand::Kind::Special) return false;
-  const ir::Special special = operand.special();
-  return special == ir::Special::LaneId || special == ir::Special::WarpId ||
-         (special >= ir::Special::LaneMaskEq && special <= ir::Special::LaneMaskGt);
-}
-
-bool needsWarps(const executive::Kernel& kernel, const ir::Instruction& instruction) {
-  if (instruction.does(ir::Synchronises)) return !executive::isPlainBarrier(instruction);
-  if (instruction.opcode() == ir::Opcode::Call) {
-    return executive::callsDeviceFunction(kernel, instruction);
-  }
-  return instruction.does(ir::SeesWarp | ir::Collective) ||
-         std::ranges::any_of(instruction.operands, namesWarp);
-}
 
 bool isValid(const PointerParameters::Pointer& pointer, std::span<const std::byte> parameters,
              GlobalMemory memory) {
@@ -76,11 +60,7 @@ bool Variant::fillsItsGroups() const {
 
 VariantChooser::VariantChooser(const executive::Kernel& kernel, VectorUnit unit)
     : entry_(kernel.entry(executive::Preparation::Optimised)), unit_(unit), pointers_(entry_.code) {
-  for (const ir::BasicBlock& block : entry_.code.blocks) {
-    for (const ir::Instruction& instruction : block.instructions) {
-      needsWarps_ = needsWarps_ || needsWarps(kernel, instruction);
-    }
-  }
+  needsWarps_ = findNeedOfWarps(kernel, entry_.code) != nullptr;
 }
 
 Grouping VariantChooser::groupingFor(Dim3 block, bool exactShape) {
