@@ -16,7 +16,8 @@ namespace ocelot::generators {
 namespace {
 
 constexpr std::string_view kTraceMagic = "\x89OCELOT\n";
-constexpr int kCompressionLevel = 1;
+/// Regular kernels repeat themselves enough for any level, and scattered addresses for none.
+constexpr int kCompressionLevel = -4;
 /// The text of a module is one chunk. This keeps a bad header from asking for all memory.
 constexpr uint32_t kMostChunkBytes = uint32_t{1} << 30;
 

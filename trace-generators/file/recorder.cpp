@@ -25,11 +25,14 @@ bool hasSameShape(const MemoryRequest& a, const MemoryRequest& b) {
 
 /// Gives `last` the addresses of `next`, which has the same lanes, and says whether they have all
 /// moved by `shift`.
+template <bool kAllLanes>
 bool follow(MemoryRequest& __restrict last, const MemoryRequest& __restrict next, uint64_t shift) {
   uint64_t deviation = 0;
-  const uint64_t lanes = next.lanes;
+  const uint64_t lanes = kAllLanes ? UINT32_MAX : next.lanes;
+#pragma GCC unroll 8
   for (unsigned lane = 0; lane < kLaneBits.size(); ++lane) {
-    deviation |= (next.addresses[lane] - last.addresses[lane]) ^ ifInLanes(lanes, lane, shift);
+    const uint64_t expected = kAllLanes ? shift : ifInLanes(lanes, lane, shift);
+    deviation |= (next.addresses[lane] - last.addresses[lane]) ^ expected;
     last.addresses[lane] = next.addresses[lane];
   }
   return deviation == 0;
@@ -49,10 +52,13 @@ bool follow(MemoryRequest& __restrict last, const MemoryRequest& __restrict next
   return writer.next;
 }
 
-void writeRequest(FieldWriter& writer, const MemoryRequest& request, MemoryRequest& last) {
+[[gnu::always_inline]] inline void writeRequest(FieldWriter& writer, const MemoryRequest& request,
+                                                MemoryRequest& last) {
   const uint64_t previous = last.lanes == 0 ? 0 : last.addresses[std::countr_zero(last.lanes)];
   const uint64_t shift = request.addresses[std::countr_zero(request.lanes)] - previous;
-  if (hasSameShape(request, last) && hydrazine::forHost<follow>()(last, request, shift)) {
+  const auto moves = request.lanes == UINT32_MAX ? hydrazine::forHost<follow<true>>()
+                                                 : hydrazine::forHost<follow<false>>();
+  if (hasSameShape(request, last) && moves(last, request, shift)) {
     writer.byte(kShiftedRequest);
     writer.difference(shift);
   } else {
@@ -124,7 +130,7 @@ inline void Recorder::endRecord(const FieldWriter& writer) {
   if (used_ >= kChunkBytes) flush();
 }
 
-void Recorder::flush() {
+[[gnu::noinline]] void Recorder::flush() {
   if (used_ != 0) chunks_.write({ChunkType::Events, events_, {buffer_.data(), used_}});
   used_ = 0;
   events_ = 0;

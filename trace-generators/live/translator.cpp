@@ -23,6 +23,12 @@ using Kind = WrittenInstruction::Kind;
 template <typename Register>
 void addDisplacement(uint64_t* __restrict addresses, const Register* __restrict bases,
                      uint64_t displacement, uint64_t kept, uint64_t lanes) {
+  if (lanes == UINT32_MAX) {
+#pragma GCC unroll 8
+    for (unsigned lane = 0; lane < 32; ++lane)
+      addresses[lane] = (bases[lane] + displacement) & kept;
+    return;
+  }
   for (unsigned lane = 0; lane < kLaneBits.size(); ++lane) {
     addresses[lane] = (bases[lane] + displacement) & ifInLanes(lanes, lane, kept);
   }

@@ -1,6 +1,6 @@
 // The pictures of one warp's request, and the chart of arithmetic intensity.
 
-const PICTURE = { width: 416, height: 150, cell: 13 };
+const PICTURE = { width: 400, height: 150, cell: 12.5 };
 const SECTOR_BYTES = 32;
 const MOST_DRAWN_BYTES = 128;
 
