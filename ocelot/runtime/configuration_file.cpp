@@ -12,6 +12,7 @@
 #include "hydrazine/error.h"
 #include "hydrazine/text.h"
 #include "ocelot/runtime/configuration.h"
+#include "ocelot/runtime/yaml_documents.h"
 #include "trace-generators/metrics/metric.h"
 
 namespace ocelot::runtime {
@@ -263,7 +264,8 @@ void applyConfigurationFile(Configuration& configuration, std::string_view text,
   try {
     // Text in UTF-16 goes to the library untouched.
     const bool wide = text.find('\0') != std::string_view::npos;
-    for (const YAML::Node& root : YAML::LoadAll(wide ? std::string(text) : looseJsonToYaml(text))) {
+    for (const YAML::Node& root :
+         loadYamlDocuments(wide ? std::string(text) : looseJsonToYaml(text))) {
       FileReader(configuration, name, warn).read(root);
     }
   } catch (const YAML::Exception& error) {

@@ -9,6 +9,7 @@
 
 #include "hydrazine/error.h"
 #include "hydrazine/text.h"
+#include "ocelot/runtime/yaml_documents.h"
 
 namespace ocelot::tools::suite {
 namespace {
@@ -34,9 +35,19 @@ std::string withPlainIndentation(const std::string& path, const Lines& lines) {
   return text;
 }
 
+std::string_view hintFor(const YAML::Exception& error, std::string_view line) {
+  if (error.msg == YAML::ErrorMsg::MAP_VALUE) {
+    return "; check the indentation, and quote a value that holds \": \"";
+  }
+  const bool inBrackets = error.msg.find("flow") != std::string::npos;
+  return inBrackets && line.find("${") != line.npos
+             ? "; inside [ ] and { }, a value with ${ needs quotes"
+             : "";
+}
+
 YAML::Node parse(const std::string& path, const std::string& text) try {
   std::optional<YAML::Node> root;
-  for (const YAML::Node& document : YAML::LoadAll(text)) {
+  for (const YAML::Node& document : runtime::loadYamlDocuments(text)) {
     if (document.IsNull()) {
       continue;
     }
@@ -49,10 +60,7 @@ YAML::Node parse(const std::string& path, const std::string& text) try {
 } catch (const YAML::Exception& error) {
   const Lines lines = hydrazine::split(text, '\n');
   const size_t line = std::clamp<int64_t>(error.mark.line, 0, std::ssize(lines) - 1);
-  const bool unquoted =
-      error.msg.find("flow") != text.npos && lines[line].find("${") != std::string_view::npos;
-  throw Error(fmt::format("{}:{}: {}{}", path, line + 1, error.msg,
-                          unquoted ? "; inside [ ] and { }, a value with ${ needs quotes" : ""));
+  throw Error(fmt::format("{}:{}: {}{}", path, line + 1, error.msg, hintFor(error, lines[line])));
 }
 
 /// The library knows no line end but LF and CRLF.
@@ -72,6 +80,9 @@ Field::Field(const YAML::Node& node, std::string file, int line, std::string key
 
 Field Field::load(const std::string& path) {
   std::string text = hydrazine::readFile(path);
+  if (text.starts_with("\177ELF")) {
+    throw Error(path + " is a program; name a folder, or a manifest that runs it");
+  }
   // Text in UTF-16 goes to the library untouched, and JSON may be indented in any way.
   if (text.find('\0') == text.npos && !hydrazine::trim(text).starts_with('{')) {
     replaceLoneCarriageReturns(text);

@@ -98,6 +98,7 @@ TEST(Configuration, MistakesAreLocated) {
       {"executive: {devices: []}", "executive.devices is ''"},
       {"executive: {enableLLVM: false, enableEmulated: false}", "no device"},
       {"{ executive: {\n devices: [cpu }", "file:2:"},
+      {"{ executive: {}\n},", "file:2: a stray comma"},
       {"just words", "expected keys and values"},
       {"a: &loop {b: *loop}", "too long for a key"},
   };
