@@ -31,9 +31,8 @@ class Program(NamedTuple):
     kernels: str = ""
 
 
-# Three are left out because their versions do different work: lavaMD is in double precision for
-# CUDA alone, pathfinder starts a hundred times the threads for OpenCL, and backprop launches each
-# kernel only once.
+# Not every pair can be compared: lavaMD is in double precision for CUDA alone, pathfinder starts a
+# hundred times the threads for OpenCL, and backprop launches each kernel only once.
 PROGRAMS = (
     Program(
         "bfs",
