@@ -17,6 +17,8 @@ namespace {
 using hydrazine::Error;
 using Lines = std::vector<std::string_view>;
 
+constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+
 /// The library takes an oddly indented line for the rest of a value, or blames one further on. It
 /// also refuses tabs that YAML allows, on lines without content.
 std::string withPlainIndentation(const std::string& path, const Lines& lines) {
@@ -26,9 +28,10 @@ std::string withPlainIndentation(const std::string& path, const Lines& lines) {
     const std::string_view content = lines[i].substr(indent);
     const bool tab = lines[i].find('\t') < indent && !hydrazine::trim(content).empty() &&
                      !content.starts_with('#');
-    if (tab || content.starts_with("\xC2\xA0")) {
-      throw Error(fmt::format("{}:{}: this line is indented with a {}; YAML needs plain spaces",
-                              path, i + 1, tab ? "tab" : "no-break space"));
+    const std::string_view value = content.substr(content.find(':') + 1);
+    if (tab || content.starts_with(kNoBreakSpace) || value.starts_with(kNoBreakSpace)) {
+      throw Error(fmt::format("{}:{}: this line {}; YAML needs plain spaces", path, i + 1,
+                              tab ? "is indented with a tab" : "has a no-break space"));
     }
     text.append(i > 0 ? "\n" : "").append(indent, ' ').append(content);
   }
@@ -36,6 +39,9 @@ std::string withPlainIndentation(const std::string& path, const Lines& lines) {
 }
 
 std::string_view hintFor(const YAML::Exception& error, std::string_view line) {
+  if (line.starts_with("```")) {
+    return "; this line is Markdown, not YAML";
+  }
   if (error.msg == YAML::ErrorMsg::MAP_VALUE) {
     return "; check the indentation, and quote a value that holds \": \"";
   }

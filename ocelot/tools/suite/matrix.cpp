@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "hydrazine/error.h"
 #include "hydrazine/text.h"
 #include "ocelot/runtime/configuration.h"
 
@@ -14,9 +13,6 @@ namespace {
 /// What `ocelot run --FLAG VALUE` would make of it.
 runtime::Configuration tryFlag(std::string_view flag, std::string_view value) {
   const auto setting = std::ranges::find(runtime::settings(), flag, &runtime::Setting::flag);
-  if (setting == runtime::settings().end()) {
-    throw hydrazine::Error(fmt::format("this version of `ocelot run` has no --{}", flag));
-  }
   runtime::Configuration configuration;
   setting->apply(configuration, value, fmt::format("the {}", flag));
   return configuration;
@@ -24,6 +20,16 @@ runtime::Configuration tryFlag(std::string_view flag, std::string_view value) {
 
 std::string nameOf(runtime::DeviceKind kind) {
   return kind == runtime::DeviceKind::Cpu ? kCpu : kEmulator;
+}
+
+std::string listOf(const checkers::Settings& settings) {
+  std::vector<std::string_view> names;
+  for (size_t i = 0; i < settings.checks.size(); ++i) {
+    if (settings.checks[i]) {
+      names.push_back(checkers::kCheckNames[i]);
+    }
+  }
+  return fmt::to_string(fmt::join(names, ","));
 }
 
 template <typename T>
@@ -60,7 +66,7 @@ std::vector<Column> Matrix::columns(const Matrix& fallback) const {
     devices = {nameOf(configured.devices.front())};
   }
   if (checks.empty()) {
-    checks = {""};
+    checks = {listOf(configured.checking)};
   }
   std::vector<Column> result;
   for (const std::string& list : checks) {

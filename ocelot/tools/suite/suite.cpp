@@ -96,6 +96,8 @@ void exportSettings(const Options& options) {
   if (const auto file = runtime::configurationPath()) {
     setenv("OCELOT_CONFIG", fs::absolute(*file).c_str(), 1);
   }
+  // The matrix has taken in the configured checkers.
+  setenv("OCELOT_CHECK", "none", 1);
   const bool configured = runtime::loadConfiguration([](std::string_view) {}).threads.has_value();
   if (options.threads || (options.jobs > 1 && !configured)) {
     const int share = std::max(1, static_cast<int>(hydrazine::usableCores()) / options.jobs);
