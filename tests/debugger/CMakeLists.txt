@@ -1,5 +1,5 @@
 ocelot_cuda_program(debuggee SOURCE program.cu OPTIONS -lineinfo)
-ocelot_cuda_program(debuggee-debug SOURCE program.cu OPTIONS -G)
+ocelot_cuda_program(debuggee-debug SOURCE program.cu OPTIONS -G -Xptxas --suppress-stack-size-warning)
 ocelot_cuda_program(debuggee-bare SOURCE program.cu)
 
 foreach(suite Scripts Terminals)
