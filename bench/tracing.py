@@ -53,19 +53,27 @@ def time_and_bytes(setup: Setup, workloads: list[Workload], report: Report, trac
         in_one_run = instructions / (1 + setup.rounds)
         kind = "regular" if workload.name in REGULAR else "irregular"
         times = (1e9 * seconds / in_one_run for seconds in (plain, traced))
-        table.add(workload.name, kind, in_one_run / 1e6, *times, traced / plain, size / instructions)
+        table.add(
+            workload.name, kind, in_one_run / 1e6, *times, traced / plain, size / instructions
+        )
         ratios.append(traced / plain)
         if kind == "regular":
             sizes.append(size / instructions)
-    report.judge(Target("Traced over plain time, geometric mean", 3, "x", True), geometric_mean(ratios))
+    report.judge(
+        Target("Traced over plain time, geometric mean", 3, "x", True), geometric_mean(ratios)
+    )
     report.judge(Target("Traced over plain time, worst", 3, "x", True), max(ratios))
     if sizes:
-        report.judge(Target("Bytes per instruction, mean of the regular", 2, "", True), fmean(sizes))
+        report.judge(
+            Target("Bytes per instruction, mean of the regular", 2, "", True), fmean(sizes)
+        )
 
 
 def peak_megabytes(command: list[str]) -> float:
     silence = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
-    _, status, usage = os.wait4(os.posix_spawn(command[0], command, os.environ, file_actions=silence), 0)
+    _, status, usage = os.wait4(
+        os.posix_spawn(command[0], command, os.environ, file_actions=silence), 0
+    )
     if status != 0:
         raise Failure(f"failed: {' '.join(command)}")
     return 1024 * usage.ru_maxrss / MEGABYTE

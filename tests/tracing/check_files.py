@@ -45,15 +45,24 @@ class Recording(Case):
         self.ocelot("run --trace again --", *launcher(DETOUR, ptx=self.folder / "kept.ptx"))
         self.assertEqual(self.export("t"), self.export("again"))
         branch = self.export("t --table code")[3]
-        self.assertEqual([branch[n] for n in ("guard", "text", "ptx_line")], ["%p", "bra LOOP;", "14"])
+        self.assertEqual(
+            [branch[n] for n in ("guard", "text", "ptx_line")], ["%p", "bra LOOP;", "14"]
+        )
 
     def test_filters(self) -> None:
-        self.launch("--trace t --trace-kernel d*r,exchange,tables --trace-launch 0,3- --trace-block 1-", *VARIED)
+        self.launch(
+            "--trace t --trace-kernel d*r,exchange,tables --trace-launch 0,3- --trace-block 1-",
+            *VARIED,
+        )
         seen = {(row["launch"], row["kernel"], row["block_x"]) for row in self.export("t")}
-        self.assertEqual(seen, {("0", "detour", "1"), ("4", "exchange", "1"), ("4", "exchange", "2")})
+        self.assertEqual(
+            seen, {("0", "detour", "1"), ("4", "exchange", "1"), ("4", "exchange", "2")}
+        )
 
     def test_a_filter_that_selects_nothing_is_pointed_out(self) -> None:
-        self.assertIn("selected no launch", self.launch("--trace t --trace-kernel det", DETOUR).stderr)
+        self.assertIn(
+            "selected no launch", self.launch("--trace t --trace-kernel det", DETOUR).stderr
+        )
 
     @unittest.skipUnless("cpu" in DEVICES, "the cpu device is not built")
     def test_other_kernels_run_on_the_jit(self) -> None:
@@ -93,7 +102,9 @@ class Recording(Case):
             ("counters", "global_load_sectors", [0, 0, 0, 2 * 37, 0]),
             ("counters", "shared_load_conflicts", [0, 0, 0, 0, 3 * 62]),
         ):
-            self.assertEqual([int(row[column]) for row in self.export(f"t --table {flags}")], values)
+            self.assertEqual(
+                [int(row[column]) for row in self.export(f"t --table {flags}")], values
+            )
 
 
 class Overwriting(Case):

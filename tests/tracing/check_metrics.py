@@ -1,4 +1,4 @@
-"""Each generator's table for the kernels of paper.ptx, against values worked out from their text."""
+"""Each generator's table for the kernels of paper.ptx, against values worked out from them."""
 
 import json
 import unittest
@@ -11,7 +11,7 @@ ALL_LANES = 0xFFFFFFFF
 
 class OnPaper(Case):
     def assert_table(self, flags: str, launch: str, *expected: tuple[Value, ...]) -> None:
-        """`flags` begins with the generator. The rows are given without the columns of the launch."""
+        """`flags` begins with the generator. The rows lack the columns of the launch."""
         self.launch(f"--generator-output out --generators {flags}", launch)
         rows = rows_of(self.read(f"out/{flags.split()[0]}.csv"))
         self.assertEqual(
@@ -153,7 +153,9 @@ class OnPaper(Case):
 
 class LiveAndOffline(Case):
     def assert_agree(self, filters: str, *launches: str, status: int = 0) -> None:
-        flags = "--generators all,instructions,accesses,code --generator-output {0} --coverage {0}.info"
+        flags = (
+            "--generators all,instructions,accesses,code --generator-output {0} --coverage {0}.info"
+        )
         live_filters = filters.replace("--", "--trace-")
         self.launch(f"{flags.format('live')} {live_filters}", *launches, status=status)
         self.launch("--trace t", *launches, status=status)

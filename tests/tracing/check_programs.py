@@ -98,11 +98,13 @@ class Timelines(Case):
             chosen = (e for e in events if e["cat"] == category and e["ph"] != "e")
             return [event["name"] for event in sorted(chosen, key=lambda event: event["ts"])]
 
-        calls = "Malloc StreamCreate StreamCreate Memcpy Memset LaunchKernel LaunchKernel LaunchKernel Memcpy"
+        calls = "Malloc " + "StreamCreate " * 2 + "Memcpy Memset " + "LaunchKernel " * 3 + "Memcpy"
         self.assertEqual(named("api"), ["cuda" + call for call in calls.split()])
         self.assertEqual(named("copy"), ["Memcpy HtoD", "Memset", "Memcpy DtoH"])
         self.assertEqual(named("kernel"), ["scale<int>"] * 2 + ["parent", "child", "child"])
-        self.assertEqual(named("nvtx"), ['whole "run"', "café", "registered", "scaling", "launched"])
+        self.assertEqual(
+            named("nvtx"), ['whole "run"', "café", "registered", "scaling", "launched"]
+        )
 
         tracks = {e["tid"]: e["args"]["name"] for e in events if e["name"] == "thread_name"}
         scales = [event for event in events if event["name"] == "scale<int>"]
@@ -129,20 +131,30 @@ class Profiles(Case):
         result = self.ocelot("profile --json p.json", PROGRAMS / "busy")
         self.assertEqual(result.stderr, "")
         names = ("process", "launch", "child", "kernel", "global_store_sectors")
-        found = [tuple(each[n] for n in names) for each in json.loads(self.read("p.json"))["launches"]]
-        first = [(0, 0, 0, "scale<float>", 4), (1, 0, 0, "scale<int>", 32), (1, 1, 0, "scale<int>", 32)]
+        found = [
+            tuple(each[n] for n in names) for each in json.loads(self.read("p.json"))["launches"]
+        ]
+        first = [
+            (0, 0, 0, "scale<float>", 4),
+            (1, 0, 0, "scale<int>", 32),
+            (1, 1, 0, "scale<int>", 32),
+        ]
         self.assertEqual(found[:3], first)
-        self.assertEqual([each[1:4] for each in found[3:]], [(2, 0, "parent"), (2, 1, "child"), (2, 2, "child")])
+        self.assertEqual(
+            [each[1:4] for each in found[3:]], [(2, 0, "parent"), (2, 1, "child"), (2, 2, "child")]
+        )
         self.assertRegex(result.stdout, r"busy.cu:\d+ .* words\[threadIdx.x\] \*= factor;")
 
     def test_the_worst_line_comes_first(self) -> None:
-        lines = self.ocelot("profile --trace-kernel accesses --", *launcher(*VARIED)).stdout.splitlines()
+        lines = self.ocelot(
+            "profile --trace-kernel accesses --", *launcher(*VARIED)
+        ).stdout.splitlines()
         self.assertEqual(lines[1], "accesses")
         self.assertRegex(lines[5], r"whole kernel +24 +100% +- +92 +56 +- +-$")
         self.assertRegex(lines[6], r"PTX line 75 +2 +100% +- +64 +56 +- +- +ld.global.u32")
 
     def test_the_status_is_the_program_s_and_nothing_is_left_behind(self) -> None:
-        command = (OCELOT, "profile", "--", *launcher("faulty:2:1"))
+        command = (str(OCELOT), "profile", "--", *launcher("faulty:2:1"))
         result = self.execute(*command, status=3, TMPDIR=str(self.folder))
         self.assertIn("1 did not complete", result.stdout)
         self.assertEqual(list(self.folder.iterdir()), [])

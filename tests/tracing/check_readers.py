@@ -1,4 +1,4 @@
-"""Gives our output to the programs that users read it with. `scripts/test --readers` installs them."""
+"""Gives our output to the programs that read it, which `scripts/test --readers` installs."""
 
 # mypy: disable-error-code="import-not-found, import-untyped"
 
@@ -19,7 +19,9 @@ COUNTERS = BUILD / "tests/hardware/counters/kernels"
 class DataFrames(Case):
     def test_every_table_is_read_as_it_is(self) -> None:
         self.launch("--trace t", *VARIED)
-        self.ocelot("trace report t --generators all,instructions,accesses,code --generator-output out")
+        self.ocelot(
+            "trace report t --generators all,instructions,accesses,code --generator-output out"
+        )
         for table in (path.stem for path in contents(self.folder / "out")):
             with self.subTest(table):
                 csv, jsonl = (self.folder / f"{table}.{kind}" for kind in ("csv", "jsonl"))
@@ -53,7 +55,9 @@ class OtherTools(Case):
     def test_graphviz_shows_hostile_text_as_it_is(self) -> None:
         name = self.record_hostile_trace()
         self.ocelot("trace export t -o flow.dot")
-        texts = list(ElementTree.fromstring(self.execute("dot", "-Tsvg", "flow.dot").stdout).itertext())
+        texts = list(
+            ElementTree.fromstring(self.execute("dot", "-Tsvg", "flow.dot").stdout).itertext()
+        )
         self.assertIn(name, texts)
         self.assertTrue(any(HOSTILE in text for text in texts))
 
@@ -69,10 +73,17 @@ class Browser(Case):
         options = webdriver.ChromeOptions()
         options.binary_location = shutil.which("chromium")
         # Containers have no room for its sandbox, and the page needs no network.
-        for flag in ("headless", "no-sandbox", "disable-dev-shm-usage", "disable-background-networking",
-                     "host-resolver-rules=MAP * ~NOTFOUND"):
+        for flag in (
+            "headless",
+            "no-sandbox",
+            "disable-dev-shm-usage",
+            "disable-background-networking",
+            "host-resolver-rules=MAP * ~NOTFOUND",
+        ):
             options.add_argument(f"--{flag}")
-        self.browser = webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver")))
+        self.browser = webdriver.Chrome(
+            options, webdriver.ChromeService(shutil.which("chromedriver"))
+        )
         self.addCleanup(self.browser.quit)
         size = {"width": 1440, "height": 800, "deviceScaleFactor": 1, "mobile": False}
         self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)

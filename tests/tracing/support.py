@@ -77,7 +77,7 @@ class Case(unittest.TestCase):
         return (self.folder / name).read_text()
 
     def record_hostile_trace(self) -> str:
-        """Traces `detour` to t, with HOSTILE for its source lines and for names. Returns its name."""
+        """Traces `detour` to t, with hostile source lines and names. Returns its name."""
         name = "_Z" + "13__proto__$cmd" + "IJ1aS0_EEvv"
         source = self.folder / "=cmd <b>,'x'.cu"
         source.write_bytes(HOSTILE.encode().join([b""] + [b"\x1b[31m\xff\r\n"] * 9))
