@@ -49,7 +49,7 @@ void DeviceChecks::endBlock(const trace::BlockEvent& block) {
 }
 
 void DeviceChecks::relocate(const trace::InstructionEvent& event) {
-  if (!at.block || at.block->hasEnded || at.block->index != event.block)
+  if (!at.block || at.block->hasEnded || !isSameBlock(at.block->index, event.block))
     at.block = &at.launch->blockAt(event.block);
   at.warp = &at.block->warps[event.warp];
   at.depth = event.callers.size();
@@ -212,7 +212,12 @@ void DeviceChecks::access(const trace::InstructionEvent& event,
   if (at.step->readsParameter && !awaitsEnd_) return;
   runCount_ = findRuns(accesses, runs_);
   if (at.step->readsParameter) return;
-  for (const Run& run : std::span(runs_).first(runCount_)) check(run, accesses);
+  const std::span<const Run> runs = std::span(runs_).first(runCount_);
+  if (const auto hull = runs.size() > 1 ? hullOf(runs) : std::nullopt) {
+    if (const auto target = bounds_.locate(at, *hull))
+      return checkAllowed(runs, *hull, *target, accesses);
+  }
+  for (const Run& run : runs) check(run, accesses);
 }
 
 void DeviceChecks::check(const Run& run, std::span<const trace::Access> accesses) {
@@ -224,29 +229,37 @@ void DeviceChecks::check(const Run& run, std::span<const trace::Access> accesses
       check(run.only(lane), accesses);
     return;
   }
-  if (followsValues_) init_.access(at, run, *target);
-  if (!target->shadow) return;
-  if (at.step->polls && (target->owner || !target->object->isOpen())) {
-    sync_.notePoll(model_.witness(at, run.first.lane));
+  checkAllowed({&run, 1}, run, *target, accesses);
+}
+
+void DeviceChecks::checkAllowed(std::span<const Run> runs, const Run& hull, const Target& target,
+                                std::span<const trace::Access> accesses) {
+  if (followsValues_) init_.access(at, runs, hull, target);
+  if (!target.shadow) return;
+  if (at.step->polls && (target.owner || !target.object->isOpen())) {
+    sync_.notePoll(model_.witness(at, hull.first.lane));
   } else {
     sync_.noteProgress();
   }
-  if (followsOrder_) checkOrder(run, *target, accesses);
+  if (followsOrder_) checkOrder(runs, target, accesses);
 }
 
-void DeviceChecks::checkOrder(const Run& run, const Target& target,
+void DeviceChecks::checkOrder(std::span<const Run> runs, const Target& target,
                               std::span<const trace::Access> accesses) {
   const Step& step = *at.step;
+  const trace::Access& first = runs.front().first;
   if (step.strength != Strength::Weak) {
-    ordering_.observe(at, run);
-    detectRaces(model_, at, run, target, 0, accesses);
-    return ordering_.publish(at, run);
+    ordering_.observe(at, runs);
+    detectRaces(model_, at, runs, target, 0, accesses);
+    // The lanes of an atomic also read from one another.
+    if (ordering_.publish(at, runs)) ordering_.observe(at, runs);
+    return;
   }
   const bool isMbarrier =
-      step.role >= Role::AsyncCopy && target.owner && touchesMbarrier(step, run.first);
-  detectRaces(model_, at, run, target, step.role == Role::AsyncCopy && !isMbarrier ? ticket_ : 0,
+      step.role >= Role::AsyncCopy && target.owner && touchesMbarrier(step, first);
+  detectRaces(model_, at, runs, target, step.role == Role::AsyncCopy && !isMbarrier ? ticket_ : 0,
               accesses);
-  if (isMbarrier) ordering_.touchMbarrier(at, run.first, *target.owner, ticket_);
+  if (isMbarrier) ordering_.touchMbarrier(at, first, *target.owner, ticket_);
 }
 
 void DeviceChecks::queue(const trace::QueueEvent& work) {

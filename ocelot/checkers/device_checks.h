@@ -56,9 +56,14 @@ class DeviceChecks {
  private:
   static constexpr unsigned kWaits = ir::Synchronises | ir::Collective | ir::Ordered;
 
+  /// The arrays' own comparison would call `memcmp`.
+  static bool isSameBlock(const trace::Coordinates& a, const trace::Coordinates& b) {
+    return ((a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2])) == 0;
+  }
+
   void moveTo(const trace::InstructionEvent& event) {
     if (!at.frame || event.warp != at.warp->index || event.function != &at.function->code ||
-        event.block != at.block->index || event.callers.size() != at.depth) {
+        !isSameBlock(event.block, at.block->index) || event.callers.size() != at.depth) {
       relocate(event);
     }
     at.event = &event;
@@ -80,7 +85,11 @@ class DeviceChecks {
   /// Copies what is known of a call's arguments or results.
   void passValues(const trace::CallSite& call, bool areResults, LaneMask lanes);
   void check(const Run& run, std::span<const trace::Access> accesses);
-  void checkOrder(const Run& run, const Target& target, std::span<const trace::Access> accesses);
+  /// For runs that are allowed. `target` is that of their hull, which may be the one run itself.
+  void checkAllowed(std::span<const Run> runs, const Run& hull, const Target& target,
+                    std::span<const trace::Access> accesses);
+  void checkOrder(std::span<const Run> runs, const Target& target,
+                  std::span<const trace::Access> accesses);
   void copyRow(Activity& activity, const trace::CopyEvent& copy, uint64_t to, uint64_t from);
 
   Model& model_;

@@ -16,6 +16,8 @@ using ir::Space;
 using trace::AccessKind;
 
 constexpr unsigned kMostBytes = UndefinedBytes::kLineBytes;
+/// Runs that lie further apart are quicker looked at one by one.
+constexpr uint64_t kMostScanned = 2048;
 
 /// From one bit for each byte to eight.
 uint64_t bitsOfBytes(uint64_t bytes) {
@@ -33,19 +35,8 @@ uint64_t bytesOfBits(uint64_t bits) {
   return bytes;
 }
 
-Target targetOfLane(Target target, const Run& run, unsigned lane) {
-  target.offset += run.offsetOf(lane);
-  return target;
-}
-
 bool isFollowed(const Target& target) {
   return target.shadow && (target.owner || !target.object->isOpen());
-}
-
-/// Whether an atomic leaves undefined what it finds so. The others may set a word bit by bit.
-bool accumulates(const ir::Instruction& instruction) {
-  return !instruction.has("exch") && !instruction.has("cas") && !instruction.has("and") &&
-         !instruction.has("or");
 }
 
 }  // namespace
@@ -146,13 +137,23 @@ void InitCheck::beforeCollective(const Cursor& at, bool areAllHere) {
   }
 }
 
-void InitCheck::access(const Cursor& at, const Run& run, const Target& target) {
-  const AccessKind kind = run.first.kind;
-  if (at.step->role == Role::AsyncCopy) return copyAsynchronously(at, run, target);
-  if (kind != AccessKind::Write && !at.step->results.empty()) read(at, run, target);
-  if (kind == AccessKind::Write ||
-      (at.step->role == Role::Atomic && !accumulates(*at.step->instruction)))
-    write(at, run, target);
+void InitCheck::access(const Cursor& at, std::span<const Run> runs, const Run& hull,
+                       const Target& target) {
+  if (at.step->role == Role::AsyncCopy) return copyAsynchronously(at, hull, target);
+  const AccessKind kind = hull.first.kind;
+  const bool writes = kind == AccessKind::Write || at.step->overwrites;
+  const bool reads = kind != AccessKind::Write && !at.step->results.empty();
+  const bool mayBeUndefined =
+      hull.first.space == Space::Local ||
+      (target.shadow &&
+       ((runs.size() > 1 && hull.bytes() > kMostScanned && !target.shadow->undefined.none()) ||
+        target.shadow->undefined.any(target.offset, hull.bytes())));
+  if (!mayBeUndefined && (!writes || at.frame->undefined.empty())) return;
+  for (const Run& run : runs) {
+    const Target own = target.advanced(run.first.address - hull.first.address);
+    if (reads) read(at, run, own);
+    if (writes) write(at, run, own);
+  }
 }
 
 void InitCheck::read(const Cursor& at, const Run& run, const Target& target) {
@@ -168,7 +169,7 @@ void InitCheck::read(const Cursor& at, const Run& run, const Target& target) {
   const ir::Instruction& instruction = *at.step->instruction;
   const unsigned elementBytes = ir::bytesOf(instruction.type());
   for (const unsigned lane : SetBits{lanes}) {
-    const Undefined bytes = fetch(at, run.only(lane).first, targetOfLane(target, run, lane));
+    const Undefined bytes = fetch(at, run.only(lane).first, target.advanced(run.offsetOf(lane)));
     for (unsigned offset = 0; const ir::Operand& result : instruction.at(0)) {
       // A texel is converted, and one with a defined byte may be all that is wanted of it.
       const uint64_t bits =
@@ -209,7 +210,7 @@ void InitCheck::write(const Cursor& at, const Run& run, const Target& target) {
     tainted = run.lanes();
   }
   for (const unsigned lane : SetBits{tainted})
-    writeLane(at, run.only(lane).first, targetOfLane(target, run, lane));
+    writeLane(at, run.only(lane).first, target.advanced(run.offsetOf(lane)));
 }
 
 void InitCheck::writeLane(const Cursor& at, const trace::Access& access, const Target& target) {

@@ -29,7 +29,8 @@ class InitCheck {
   /// In place of `before`, once `Warp::members` is set. The results of a collective that has to
   /// wait for some of its members are taken to be defined.
   void beforeCollective(const Cursor& at, bool areAllHere);
-  void access(const Cursor& at, const Run& run, const Target& target);
+  /// `target` is that of the runs' hull.
+  void access(const Cursor& at, std::span<const Run> runs, const Run& hull, const Target& target);
   /// Either object may be null, for the host's memory.
   void copy(Object* to, uint64_t toAddress, const Object* from, uint64_t fromAddress,
             uint64_t bytes);

@@ -33,7 +33,10 @@ class UndefinedBytes {
     lines_.forEach([this](Line& line) { line = blank_; });
   }
 
+  /// Whether all of it has been defined at once, and has stayed so.
+  bool none() const { return blank_.undefined == 0 && lines_.empty(); }
   bool any(uint64_t offset, uint64_t bytes) const {
+    if (none()) return false;
     for (const uint64_t end = offset + bytes; offset < end; offset = nextLine(offset)) {
       const uint64_t undefined = lineAt(offset).undefined;
       if (undefined != 0 && (undefined & maskOf(offset, end)) != 0) return true;

@@ -56,7 +56,8 @@ std::optional<Target> Bounds::locate(const Cursor& at, const Run& run) {
   const PointerPlan::Slot slot =
       access.kind == trace::AccessKind::Read ? entry.read : entry.written;
   const PointerTags& tags = at.frame->tags;
-  const auto tag = run.count == 1 ? tags.get(slot, access.lane) : tags.common(slot, run.lanes());
+  const auto tag = run.count == 1 ? tags.get(slot, access.lane)
+                                  : tags.common(slot, run.isHull ? at.lanes : run.lanes());
   if (!tag) return std::nullopt;
   // The mbarrier that a copy signals has an address of its own.
   const bool isSignal = at.step->signals && access.kind == trace::AccessKind::Atomic;
@@ -69,7 +70,7 @@ std::optional<Target> Bounds::locate(const Cursor& at, const Run& run) {
       return reportOutside(at, run, *source, bytes);
     }
   }
-  if (isMisaligned(*at.step, access)) {
+  if (!run.isHull && isMisaligned(*at.step, access)) {
     const Object* object =
         source || access.space != Space::Global ? source : model_.objects.holding(access.address);
     return report(Kind::Misaligned, at, run, object, [&] {

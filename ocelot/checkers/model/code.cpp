@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+
 namespace ocelot::checkers {
 namespace {
 
@@ -16,6 +18,16 @@ std::vector<Step> decodeSteps(const ir::Function& code) {
       steps.emplace_back(instruction, code.isKernel);
   }
   return steps;
+}
+
+/// nvcc puts static functions into a namespace of its own making, and finds headers by way of `..`.
+trace::SourcePosition tidied(trace::SourcePosition source) {
+  if (const size_t start = source.function.find("_INTERNAL_"); start != source.function.npos) {
+    const size_t end = source.function.find("::", start);
+    if (end != source.function.npos) source.function.erase(start, end + 2 - start);
+  }
+  source.file = std::filesystem::path(source.file).lexically_normal();
+  return source;
 }
 
 }  // namespace
@@ -79,7 +91,7 @@ std::vector<StackFrame> Code::frames(SiteId id) const {
     const Site& site = sites_[id];
     const size_t innermost = frames.size();
     for (auto& source : trace::sourcePositions(*site.module, *site.function, site.location)) {
-      frames.push_back({std::move(source)});
+      frames.push_back({tidied(std::move(source))});
     }
     frames[innermost].code = fmt::format("PTX line {}", site.line);
   }

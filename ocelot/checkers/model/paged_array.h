@@ -17,6 +17,8 @@ class PagedArray {
     length_ = length;
   }
 
+  bool empty() const { return pages_.empty(); }
+
   /// Null if its page has not been made.
   T* find(uint64_t index) const {
     const uint64_t page = index / kPageLength;

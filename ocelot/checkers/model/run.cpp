@@ -1,6 +1,8 @@
 #include "ocelot/checkers/model/run.h"
 
+#include <algorithm>
 #include <bit>
+#include <limits>
 
 namespace ocelot::checkers {
 namespace {
@@ -46,6 +48,25 @@ size_t findRuns(std::span<const trace::Access> accesses, std::span<Run, kWarpSiz
     first = last + 1;
   }
   return count;
+}
+
+std::optional<Run> hullOf(std::span<const Run> runs) {
+  const trace::Access& model = runs.front().first;
+  uint64_t begin = model.address;
+  uint64_t end = 0;
+  uint64_t objections = 0;
+  for (const Run& run : runs) {
+    const trace::Access& access = run.first;
+    begin = std::min(begin, access.address);
+    end = std::max(end, access.address + run.bytes());
+    objections |= (access.address & (access.bytes - 1)) | uint64_t{access.space != model.space} |
+                  uint64_t{access.clusterRank != model.clusterRank} | access.address >> 63;
+  }
+  if (objections != 0 || end - begin > std::numeric_limits<uint32_t>::max()) return std::nullopt;
+  Run hull{model, kWarpSize, true, true};
+  hull.first.address = begin;
+  hull.first.bytes = end - begin;
+  return hull;
 }
 
 }  // namespace ocelot::checkers

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "hydrazine/bits.h"
@@ -16,6 +17,8 @@ struct Run {
   uint32_t count = 1;
   /// Whether the lanes have the same address. A single lane does.
   bool isUniform = true;
+  /// See `hullOf`.
+  bool isHull = false;
 
   uint64_t bytes() const { return isUniform ? first.bytes : uint64_t{first.bytes} * count; }
   LaneMask lanes() const { return static_cast<LaneMask>(hydrazine::lowBits(count)) << first.lane; }
@@ -33,5 +36,9 @@ struct Run {
 
 /// Divides an event's accesses, whose lanes ascend, and returns how many runs it has written.
 size_t findRuns(std::span<const trace::Access> accesses, std::span<Run, kWarpSize> runs);
+
+/// The bytes from the first of several runs to the last, as one access of all their lanes. Nothing
+/// if they are in different memories or very far apart, or if any is misaligned.
+std::optional<Run> hullOf(std::span<const Run> runs);
 
 }  // namespace ocelot::checkers

@@ -106,6 +106,8 @@ Step::Step(const ir::Instruction& decoded, bool inKernel) : instruction(&decoded
   role = roleOf(decoded, inKernel);
   readsParameter = role == Role::Load && decoded.mnemonic->space() == ir::Space::Param &&
                    decoded.at(1).front().isImmediate();
+  overwrites = role == Role::Atomic && (decoded.has("exch") || decoded.has("cas") ||
+                                        decoded.has("and") || decoded.has("or"));
   polls = decoded.does(ir::Observes) && (role != Role::Atomic || onlyLooks(decoded));
   if (role == Role::Load || role == Role::Store || role == Role::Atomic || role == Role::Fence) {
     decodeOrder(*this, decoded);

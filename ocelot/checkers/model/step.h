@@ -53,6 +53,8 @@ struct Step {
   bool isUncached = false;
   /// It loads a kernel parameter by name, which cannot go wrong.
   bool readsParameter = false;
+  /// An atomic that may set a word whatever it held, at once or bit by bit.
+  bool overwrites = false;
   /// It waits for memory to change, if it is in a loop.
   bool polls = false;
   /// A barrier that all threads of a warp must reach at one instruction.

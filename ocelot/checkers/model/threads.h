@@ -123,6 +123,8 @@ struct Target {
   uint64_t offset = 0;
   /// The block whose shared memory it is.
   Block* owner = nullptr;
+
+  Target advanced(uint64_t bytes) const { return {object, shadow, offset + bytes, owner}; }
 };
 
 }  // namespace ocelot::checkers

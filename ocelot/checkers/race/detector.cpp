@@ -39,24 +39,22 @@ std::byte storedByte(const Cursor& at, unsigned lane, uint64_t index) {
 /// A new access to a range of bytes, by some lanes or by a copy.
 class Probe {
  public:
-  Probe(Model& model, const Cursor& at, const Run& run, const Target& target, uint32_t ticket,
-        std::span<const trace::Access> accesses)
+  Probe(Model& model, const Cursor& at, trace::AccessKind kind, const Target& target,
+        uint32_t ticket, std::span<const trace::Access> accesses)
       : model_(model),
         view_(model, at),
         operation_(*at.launch->operation),
         target_(target),
-        bytes_(run.bytes()),
+        record_{.block = at.block->number,
+                .time = ticket != 0 && target.owner ? Record::kAsynchronous | ticket
+                                                    : at.block->order.time,
+                .site = model.siteAt(at),
+                .mode = modeOf(*at.step, kind),
+                .warp = at.warp->index},
+        keepsEveryAccess_(record_.mode != Mode::Read || record_.isAsynchronous() ||
+                          view_.hasAcquired()),
         at_(&at),
-        run_(&run),
-        accesses_(accesses) {
-    record_ = Record{
-        .block = at.block->number,
-        .time = ticket != 0 && target.owner ? Record::kAsynchronous | ticket : at.block->order.time,
-        .site = model.siteAt(at),
-        .mode = modeOf(*at.step, run.first.kind),
-        .warp = at.warp->index,
-        .lane = run.first.lane};
-  }
+        accesses_(accesses) {}
 
   Probe(Model& model, Activity& activity, const trace::CopyEvent& copy, const CopiedRange& range)
       : model_(model),
@@ -69,21 +67,16 @@ class Probe {
         copy_(&copy),
         source_(range.source) {}
 
-  /// Gives the lanes of a contiguous run one record. Returns false if it cannot.
-  bool skew() {
-    const uint32_t laneBytes = run_->first.bytes;
-    const auto shift = static_cast<uint8_t>(std::countr_zero(laneBytes));
-    std::optional<uint8_t>& siteShift = model_.code[record_.site].laneShift;
-    if (!siteShift) siteShift = shift;
-    if (*siteShift != shift || laneBytes != 1U << shift || (target_.offset & (laneBytes - 1)) != 0)
-      return false;
-    record_.lane = (run_->first.lane - (target_.offset >> shift)) % kWarpSize;
-    record_.isSkewed = 1;
-    return true;
+  void apply(const Run& run) {
+    aim(run);
+    // Lanes that write to the same address race with each other.
+    if (run.isUniform ? run.count == 1 || record_.mode != Mode::Write : skew()) return apply();
+    for (const unsigned lane : SetBits{run.lanes()}) {
+      const Run single = run.only(lane);
+      aim(single);
+      apply();
+    }
   }
-
-  /// Whether lanes that use the same address race with each other.
-  bool rivalsItself() const { return record_.mode == Mode::Write; }
 
   void apply() {
     const uint64_t end = target_.offset + bytes_;
@@ -99,7 +92,28 @@ class Probe {
   }
 
  private:
-  void overwrite(HistoryLine& line, unsigned from, unsigned to) {
+  void aim(const Run& run) {
+    run_ = &run;
+    target_.offset = run.first.address - (target_.owner ? 0 : target_.object->address);
+    bytes_ = run.bytes();
+    record_.lane = run.first.lane;
+    record_.isSkewed = 0;
+  }
+
+  /// Gives the lanes of a contiguous run one record. Returns false if it cannot.
+  bool skew() {
+    const uint32_t laneBytes = run_->first.bytes;
+    const auto shift = static_cast<uint8_t>(std::countr_zero(laneBytes));
+    std::optional<uint8_t>& siteShift = model_.code[record_.site].laneShift;
+    if (!siteShift) siteShift = shift;
+    if (*siteShift != shift || laneBytes != 1U << shift || (target_.offset & (laneBytes - 1)) != 0)
+      return false;
+    record_.lane = (run_->first.lane - (target_.offset >> shift)) % kWarpSize;
+    record_.isSkewed = 1;
+    return true;
+  }
+
+  [[gnu::always_inline]] void overwrite(HistoryLine& line, unsigned from, unsigned to) {
     const size_t first = line.find(from);
     size_t last = first;
     for (unsigned start = from;; start = line[last++].end) {
@@ -114,7 +128,7 @@ class Probe {
     line.assign(first, last, from, to, {record_});
   }
 
-  void share(HistoryLine& line, unsigned from, unsigned to) {
+  [[gnu::always_inline]] void share(HistoryLine& line, unsigned from, unsigned to) {
     for (size_t index = line.find(from); from != to; ++index) {
       const Cell& cell = line[index].cell;
       const unsigned stop = std::min<unsigned>(line[index].end, to);
@@ -137,7 +151,7 @@ class Probe {
   }
 
   /// For a read or an atomic against another.
-  bool conflictsWith(const Record& other) const {
+  [[gnu::always_inline]] bool conflictsWith(const Record& other) const {
     if (!record_.writes() && !other.writes()) return false;
     if (!record_.isAtomic() || !other.isAtomic()) return true;
     if (other.block == record_.block) return false;
@@ -147,7 +161,7 @@ class Probe {
            (scope == Scope::Cluster && std::ranges::none_of(at_->block->cluster->blocks, isOther));
   }
 
-  bool isSameThread(const Record& past, const Record& now) const {
+  [[gnu::always_inline]] bool isSameThread(const Record& past, const Record& now) const {
     return past.block == now.block && past.warp == now.warp && past.lane == now.lane &&
            past.isSkewed == now.isSkewed && !past.isAsynchronous() &&
            (!now.isSkewed || past.site == now.site ||
@@ -155,25 +169,22 @@ class Probe {
   }
 
   /// Whether a past access is easily seen to be no rival of any lane.
-  bool isSettled(const Record& past) const {
+  [[gnu::always_inline]] bool isSettled(const Record& past) const {
     if (view_.plainlyFollows(past)) return true;
     return isSameThread(past, record_) && (record_.isSkewed || !run_ || run_->count == 1);
   }
 
   /// Two readers show every race that a third would, unless that is further from them than they are
   /// from each other, or something finer than a barrier tells them apart.
-  bool addsNothing(const std::array<Record, 2>& others) const {
+  [[gnu::always_inline]] bool addsNothing(const std::array<Record, 2>& others) const {
     const auto& [older, newer] = others;
-    if (older.empty() || record_.mode != Mode::Read || older.mode != Mode::Read ||
-        newer.mode != Mode::Read)
-      return false;
-    const bool arePeers =
-        operation_.holds(older.block) && operation_.holds(newer.block) && !record_.isAsynchronous();
-    return arePeers && distance(older, record_) <= distance(older, newer) &&
-           !view_.plainlyFollows(older) && !view_.plainlyFollows(newer) && !view_.hasAcquired();
+    if (keepsEveryAccess_ || older.mode != Mode::Read || newer.mode != Mode::Read) return false;
+    return operation_.holds(older.block) && operation_.holds(newer.block) &&
+           distance(older, record_) <= distance(older, newer) && !view_.plainlyFollows(older) &&
+           !view_.plainlyFollows(newer);
   }
 
-  void remember(std::array<Record, 2>& others, const Record& now) const {
+  [[gnu::always_inline]] void remember(std::array<Record, 2>& others, const Record& now) const {
     auto& [older, newer] = others;
     const auto isSuperseded = [&](const Record& past) {
       return view_.plainlyFollows(past) || isSameThread(past, now);
@@ -269,8 +280,9 @@ class Probe {
   Viewpoint view_;
   const Operation& operation_;
   Target target_;
-  uint64_t bytes_;
+  uint64_t bytes_ = 0;
   Record record_;
+  bool keepsEveryAccess_ = true;
   uint64_t lineStart_ = 0;
 
   const Cursor* at_ = nullptr;
@@ -282,16 +294,10 @@ class Probe {
 
 }  // namespace
 
-void detectRaces(Model& model, const Cursor& at, const Run& run, const Target& target,
+void detectRaces(Model& model, const Cursor& at, std::span<const Run> runs, const Target& target,
                  uint32_t ticket, std::span<const trace::Access> accesses) {
-  Probe probe(model, at, run, target, ticket, accesses);
-  const bool isWhole = run.isUniform ? run.count == 1 || !probe.rivalsItself() : probe.skew();
-  if (isWhole) return probe.apply();
-  for (const unsigned lane : SetBits{run.lanes()}) {
-    Target own = target;
-    own.offset += run.offsetOf(lane);
-    detectRaces(model, at, run.only(lane), own, ticket, accesses);
-  }
+  Probe probe(model, at, runs.front().first.kind, target, ticket, accesses);
+  for (const Run& run : runs) probe.apply(run);
 }
 
 void detectRaces(Model& model, Activity& activity, const trace::CopyEvent& copy,

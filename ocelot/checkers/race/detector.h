@@ -4,9 +4,10 @@
 
 namespace ocelot::checkers {
 
-/// Checks a run against the past accesses of its bytes, and adds it to them. `ticket` is that of
-/// the asynchronous copy that makes it, or 0; `accesses` are all those of its event.
-void detectRaces(Model& model, const Cursor& at, const Run& run, const Target& target,
+/// Checks runs against the past accesses of their bytes, and adds them to those. `target` gives
+/// their one memory. `ticket` is that of the asynchronous copy that makes them, or 0; `accesses`
+/// are all those of their event.
+void detectRaces(Model& model, const Cursor& at, std::span<const Run> runs, const Target& target,
                  uint32_t ticket, std::span<const trace::Access> accesses);
 
 /// One end of one row of a copy or fill.

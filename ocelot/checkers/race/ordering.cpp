@@ -24,6 +24,16 @@ uint64_t locationOf(const trace::Access& access) {
                                            : access.address;
 }
 
+/// Calls `visit(location, lanes)` for each address of some runs.
+template <typename Visit>
+void forEachLocation(std::span<const Run> runs, Visit visit) {
+  for (const Run& run : runs) {
+    if (run.isUniform) visit(locationOf(run.first), run.lanes());
+    for (const unsigned lane : SetBits{run.isUniform ? 0 : run.lanes()})
+      visit(locationOf(run.only(lane).first), laneBit(lane));
+  }
+}
+
 /// Passes on what all lanes know, and forgets it there.
 void gatherLanes(WarpKnowledge& warp, Clock& into) {
   if (!warp.lanes) return;
@@ -190,36 +200,36 @@ void Ordering::forEachScope(const Cursor& at, const trace::Access& access, Visit
     visit(Scope::Device, published_);
 }
 
-void Ordering::observe(const Cursor& at, const Run& run) {
+void Ordering::observe(const Cursor& at, std::span<const Run> runs) {
   if (at.step->results.empty()) return;
-  forEachScope(at, run.first, [&](Scope scope, const Published& published) {
-    for (const unsigned lane : SetBits{published.empty() ? 0 : run.lanes()}) {
-      const auto found = published.find(locationOf(run.only(lane).first));
-      if (found != published.end() && at.step->acquires) {
-        acquire(*at.warp, run.isUniform ? run.lanes() : laneBit(lane), found->second);
-      } else if (found != published.end()) {
-        made(at.warp->order.fenced).observed[static_cast<size_t>(scope)].join(found->second);
-      }
-      if (run.isUniform) break;
-    }
+  forEachScope(at, runs.front().first, [&](Scope scope, const Published& published) {
+    if (published.empty()) return;
+    forEachLocation(runs, [&](uint64_t location, LaneMask lanes) {
+      const auto found = published.find(location);
+      if (found == published.end()) return;
+      if (at.step->acquires) return acquire(*at.warp, lanes, found->second);
+      made(at.warp->order.fenced).observed[static_cast<size_t>(scope)].join(found->second);
+    });
   });
 }
 
-void Ordering::publish(const Cursor& at, const Run& run) {
-  if (run.first.kind == trace::AccessKind::Read) return;
-  const Clock released = at.step->releases ? release(*at.block, *at.warp, run.lanes()) : Clock();
-  forEachScope(at, run.first, [&](Scope scope, Published& published) {
+bool Ordering::publish(const Cursor& at, std::span<const Run> runs) {
+  if (runs.front().first.kind == trace::AccessKind::Read) return false;
+  const Clock released = at.step->releases ? release(*at.block, *at.warp, at.lanes) : Clock();
+  bool hasPublished = false;
+  forEachScope(at, runs.front().first, [&](Scope scope, Published& published) {
     Clock clock = at.block->order.fenced.released[static_cast<size_t>(scope)];
     if (at.warp->order.fenced)
       clock.join(at.warp->order.fenced->released[static_cast<size_t>(scope)]);
     clock.join(released);
     if (clock.empty()) return;
-    for (const unsigned lane : SetBits{run.isUniform ? laneBit(run.first.lane) : run.lanes()}) {
-      published[locationOf(run.only(lane).first)].join(clock);
-    }
+    hasPublished = true;
+    forEachLocation(
+        runs, [&](uint64_t location, LaneMask /*lanes*/) { published[location].join(clock); });
     if (scope == Scope::Device)
       publishers_[at.launch->order.point.stream] = at.launch->order.point.count;
   });
+  return hasPublished;
 }
 
 uint32_t Ordering::issueCopy(const Cursor& at) {

@@ -21,8 +21,9 @@ class Ordering {
   static void fence(const Cursor& at);
 
   /// Before and after a strong access is checked.
-  void observe(const Cursor& at, const Run& run);
-  void publish(const Cursor& at, const Run& run);
+  void observe(const Cursor& at, std::span<const Run> runs);
+  /// Returns whether there was anything to publish.
+  bool publish(const Cursor& at, std::span<const Run> runs);
 
   /// Before an asynchronous copy. Returns its ticket.
   static uint32_t issueCopy(const Cursor& at);

@@ -74,6 +74,19 @@ __global__ void sum(volatile int* partial, int* total, bool bug) {
 CASE(last_block, "race/volatile", "") { sum<<<50, 64>>>(Buffer(50 * 64), Buffer(1), bug); }
 }  // namespace last_block
 
+namespace last_thread {
+__global__ void sum(int* partial, unsigned* arrived, int* total, bool bug) {
+  partial[threadIdx.x] = threadIdx.x + 1;  // BUG
+  __threadfence();
+  if (atomicAdd(arrived, 1) != blockDim.x - 1) return;
+  if (!bug) __threadfence();
+  for (int t = 0; t < blockDim.x; ++t) *total += partial[t];  // BUG
+}
+CASE(last_thread, "race/data", "") {
+  sum<<<1, 64>>>(Buffer(64), Buffer<unsigned>(1), Buffer(1), bug);
+}
+}  // namespace last_thread
+
 namespace atomic_without_barrier {
 __global__ void count(int* out, bool bug) {
   __shared__ int total;
