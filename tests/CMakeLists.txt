@@ -66,6 +66,7 @@ add_subdirectory(textures)
 add_subdirectory(fuzz)
 add_subdirectory(graphs)
 add_subdirectory(tracing)
+add_subdirectory(checkers)
 add_subdirectory(suites)
 
 ocelot_test(layering COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/layering/check)

@@ -18,6 +18,11 @@ bool touchesMbarrier(const Step& step, const trace::Access& access) {
          step.role == Role::MbarrierWait || step.role == Role::AsyncArrive;
 }
 
+bool isGridBarrier(const Target& target, const trace::Access& access) {
+  return !target.owner && target.object->kind == trace::MemoryKind::Internal &&
+         access.bytes == sizeof(int32_t);
+}
+
 }  // namespace
 
 DeviceChecks::DeviceChecks(Model& model, bool hostPointers)
@@ -248,6 +253,11 @@ void DeviceChecks::checkOrder(std::span<const Run> runs, const Target& target,
                               std::span<const trace::Access> accesses) {
   const Step& step = *at.step;
   const trace::Access& first = runs.front().first;
+  if (step.strength != Strength::Weak && isGridBarrier(target, first)) {
+    ordering_.observeGridBarrier(at, runs.front());
+    ordering_.publish(at, runs);
+    return;
+  }
   if (step.strength != Strength::Weak) {
     ordering_.observe(at, runs);
     detectRaces(model_, at, runs, target, 0, accesses);

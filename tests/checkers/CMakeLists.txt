@@ -4,13 +4,10 @@ add_custom_target(checkers-programs)
 
 # Builds cases/SOURCE.cu as NAME, and adds a test for each of its cases.
 function(ocelot_checker_cases name source)
-  cmake_parse_arguments(PARSE_ARGV 2 ARG "" "TARGET" "OPTIONS;WITHOUT")
+  cmake_parse_arguments(PARSE_ARGV 2 ARG "" "" "OPTIONS;WITHOUT")
   set(source ${CMAKE_CURRENT_SOURCE_DIR}/cases/${source}.cu)
-  if(NOT ARG_TARGET)
-    set(ARG_TARGET compute_90)
-  endif()
   ocelot_cuda_program(${name} PREFIX checkers- SOURCE ${source}
-    TARGETS -gencode=arch=compute_90,code=${ARG_TARGET} OPTIONS -g ${ARG_OPTIONS})
+    TARGETS -gencode=arch=compute_90,code=compute_90 OPTIONS -g ${ARG_OPTIONS})
   add_dependencies(checkers-programs checkers-${name}-program)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
   file(READ ${source} text)
@@ -33,7 +30,7 @@ endforeach()
 ocelot_checker_cases(memory_debug memory OPTIONS -G)
 # That case waits for seconds, and once is enough.
 ocelot_checker_cases(order_debug order OPTIONS -G WITHOUT lock_never_released)
-ocelot_checker_cases(children children TARGET [sm_90,compute_90] OPTIONS -lineinfo -rdc=true -lcudadevrt)
+ocelot_checker_cases(children children OPTIONS -lineinfo -rdc=true -lcudadevrt)
 
 ocelot_cuda_program(schedule PREFIX checkers- SOURCE cases/schedule.cu)
 add_dependencies(checkers-programs checkers-schedule-program)

@@ -86,6 +86,7 @@ struct Launch : Activity {
   /// Those that have ended, whose memory is used again.
   std::vector<std::unique_ptr<Cluster>> spare;
   std::unordered_map<BlockNumber, Block*> blocks;
+  PhaseKnowledge gridBarrier;
 
   Block& begin(const trace::BlockEvent& block);
   void end(const trace::BlockEvent& block);

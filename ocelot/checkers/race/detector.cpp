@@ -96,8 +96,7 @@ class Probe {
     run_ = &run;
     target_.offset = run.first.address - (target_.owner ? 0 : target_.object->address);
     bytes_ = run.bytes();
-    record_.lane = run.first.lane;
-    record_.isSkewed = 0;
+    record_ = record_.forLane(run.first.lane, false);
   }
 
   /// Gives the lanes of a contiguous run one record. Returns false if it cannot.
@@ -108,8 +107,7 @@ class Probe {
     if (!siteShift) siteShift = shift;
     if (*siteShift != shift || laneBytes != 1U << shift || (target_.offset & (laneBytes - 1)) != 0)
       return false;
-    record_.lane = (run_->first.lane - (target_.offset >> shift)) % kWarpSize;
-    record_.isSkewed = 1;
+    record_ = record_.forLane(run_->first.lane - (target_.offset >> shift), true);
     return true;
   }
 
@@ -140,9 +138,7 @@ class Probe {
         Cell updated = cell;
         remember(updated.others, record_);
         if (run_ && run_->isUniform && run_->count > 1) {
-          Record lastLane = record_;
-          lastLane.lane = record_.lane + run_->count - 1;
-          remember(updated.others, lastLane);
+          remember(updated.others, record_.forLane(record_.lane + run_->count - 1, false));
         }
         index = line.assign(index, index, from, stop, updated);
       }

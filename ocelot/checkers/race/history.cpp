@@ -24,8 +24,12 @@ size_t HistoryLine::reshape(size_t first, size_t last, unsigned from, unsigned t
     pieces_ = std::move(larger);
   }
   while (pieces_.size() < size) pieces_.emplace_back();
-  std::memmove(pieces_.data() + index + 1, pieces_.data() + rest, restCount * sizeof(Piece));
-  pieces_.erase(pieces_.begin() + static_cast<ptrdiff_t>(size), pieces_.end());
+  if (restCount == 1) {
+    pieces_[index + 1] = pieces_[rest];
+  } else {
+    std::memmove(pieces_.data() + index + 1, pieces_.data() + rest, restCount * sizeof(Piece));
+  }
+  while (pieces_.size() > size) pieces_.pop_back();
   if (keepsHead) pieces_[first].end = from;
   pieces_[index] = {cell, static_cast<uint8_t>(to)};
   return index;

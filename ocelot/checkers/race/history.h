@@ -12,7 +12,7 @@ namespace ocelot::checkers {
 /// A past access. Lanes that use neighbouring addresses have equal records, so that a warp's access
 /// is one record for a range of bytes.
 struct Record {
-  enum class Mode : uint8_t { Read, Write, AtomicRead, AtomicWrite };
+  enum class Mode : uint32_t { Read, Write, AtomicRead, AtomicWrite };
   /// In `time`: the rest of it is the ticket of an asynchronous copy.
   static constexpr uint32_t kAsynchronous = uint32_t{1} << 31;
 
@@ -26,6 +26,11 @@ struct Record {
   /// If `isSkewed`, the lane of a byte is this plus `offset >> Site::laneShift`, modulo 32.
   uint32_t lane : 5 = 0;
   uint32_t isSkewed : 1 = 0;
+
+  /// Makes a whole record, since a store to a part of one would stall the loads that follow.
+  Record forLane(unsigned number, bool skewed) const {
+    return Record{block, time, site, Mode{mode}, warp, number % kWarpSize, skewed ? 1U : 0U};
+  }
 
   bool empty() const { return block == 0; }
   bool writes() const { return mode == Mode::Write || mode == Mode::AtomicWrite; }

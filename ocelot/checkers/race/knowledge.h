@@ -66,11 +66,18 @@ struct Ticket {
   uint32_t time = 0;
 };
 
-struct MbarrierKnowledge {
+/// A barrier in memory, of which one bit flips when a phase is complete.
+struct PhaseKnowledge {
   /// All arrivals so far, and those of the phases that are complete.
   Clock arrived;
   Clock complete;
   bool parity = false;
+
+  /// Each access to the barrier is announced, and ends at most one phase.
+  void update(bool now) {
+    if (now != parity) complete = arrived;
+    parity = now;
+  }
 };
 
 struct BlockKnowledge {
@@ -84,7 +91,7 @@ struct BlockKnowledge {
   std::map<uint32_t, Clock> arrived;
   std::vector<Ticket> tickets;
   /// By shared address.
-  std::map<uint64_t, MbarrierKnowledge> mbarriers;
+  std::map<uint64_t, PhaseKnowledge> mbarriers;
 };
 
 struct ClusterKnowledge {

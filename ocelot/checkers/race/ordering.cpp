@@ -213,6 +213,16 @@ void Ordering::observe(const Cursor& at, std::span<const Run> runs) {
   });
 }
 
+/// A block that is slow to leave would otherwise acquire the next arrival of one that was quick,
+/// which would hide a missing barrier between the two. The counter's top bit is the parity.
+void Ordering::observeGridBarrier(const Cursor& at, const Run& run) {
+  PhaseKnowledge& barrier = at.launch->gridBarrier;
+  barrier.arrived = published_[run.first.address];
+  barrier.update(*reinterpret_cast<const int32_t*>(run.first.address) < 0);
+  if (at.step->acquires) return acquire(*at.warp, at.lanes, barrier.complete);
+  made(at.warp->order.fenced).observed[static_cast<size_t>(Scope::Device)].join(barrier.complete);
+}
+
 bool Ordering::publish(const Cursor& at, std::span<const Run> runs) {
   if (runs.front().first.kind == trace::AccessKind::Read) return false;
   const Clock released = at.step->releases ? release(*at.block, *at.warp, at.lanes) : Clock();
@@ -272,17 +282,15 @@ void Ordering::awaitCopies(const Cursor& at) {
   std::erase_if(copies, [](const CopyEntry& entry) { return entry.lanes == 0; });
 }
 
-/// Brings it up to date: each access to it is announced, and ends at most one phase.
-MbarrierKnowledge& Ordering::mbarrierAt(Block& owner, uint64_t address) {
-  MbarrierKnowledge& mbarrier = owner.order.mbarriers[address];
-  const bool parity = trace::mbarrierParity(owner.shared.subspan(address));
-  if (std::exchange(mbarrier.parity, parity) != parity) mbarrier.complete = mbarrier.arrived;
+PhaseKnowledge& Ordering::mbarrierAt(Block& owner, uint64_t address) {
+  PhaseKnowledge& mbarrier = owner.order.mbarriers[address];
+  mbarrier.update(trace::mbarrierParity(owner.shared.subspan(address)));
   return mbarrier;
 }
 
 void Ordering::touchMbarrier(const Cursor& at, const trace::Access& access, Block& owner,
                              uint32_t ticket) {
-  MbarrierKnowledge& mbarrier = mbarrierAt(owner, access.address);
+  PhaseKnowledge& mbarrier = mbarrierAt(owner, access.address);
   const auto signal = [&](uint32_t ended) {
     mbarrier.arrived.raise(Clock::key(at.block->number, Level::Ticket, ended), 1);
   };

@@ -25,6 +25,9 @@ class Ordering {
   /// Returns whether there was anything to publish.
   bool publish(const Cursor& at, std::span<const Run> runs);
 
+  /// In place of `observe`, for the counter of a cooperative grid's barrier.
+  void observeGridBarrier(const Cursor& at, const Run& run);
+
   /// Before an asynchronous copy. Returns its ticket.
   static uint32_t issueCopy(const Cursor& at);
   static void commitCopies(const Cursor& at);
@@ -42,7 +45,7 @@ class Ordering {
   /// Calls `visit(scope, published)` for each scope that an access reaches.
   template <typename Visit>
   void forEachScope(const Cursor& at, const trace::Access& access, Visit visit);
-  static MbarrierKnowledge& mbarrierAt(Block& owner, uint64_t address);
+  static PhaseKnowledge& mbarrierAt(Block& owner, uint64_t address);
 
   Published published_;
   /// For each stream, the last command that has added to `published_`.

@@ -63,7 +63,7 @@ std::string summaryOf(std::span<const Finding* const> findings, size_t suppresse
   }
   const auto lacksLines = [](const Finding* finding) {
     const auto& notes = finding->notes;
-    return !notes.empty() && notes[0].thread && notes[0].stack.front().source.line == 0;
+    return !notes.empty() && notes[0].thread && notes[0].stack.back().source.line == 0;
   };
   if (std::ranges::any_of(findings, lacksLines))
     text += "  Compile with -lineinfo to see source lines.\n";
@@ -96,7 +96,8 @@ void Findings::announce(const Finding& finding) {
   trace::FindingEvent event{ruleOf(finding.kind).checkName(), finding.message};
   // These are reported when their thread may be long gone.
   const bool isLate = finding.kind == Kind::Leak || finding.kind == Kind::UseBeforeAllocation;
-  if (const auto& thread = finding.notes.empty() || isLate ? std::nullopt : finding.notes.front().thread) {
+  if (const auto& thread =
+          finding.notes.empty() || isLate ? std::nullopt : finding.notes.front().thread) {
     event = {event.check, event.message, true, thread->block, thread->thread};
   }
   if (listener_) listener_(event);

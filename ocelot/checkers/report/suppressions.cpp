@@ -17,6 +17,7 @@ using hydrazine::Error;
 constexpr std::string_view kBuiltIn = R"(
 race/volatile: cub::*
 race/volatile: thrust::*
+init/branch: thrust::*::__set_operations::*
 )";
 
 bool names(std::string_view name, const Rule& rule) {

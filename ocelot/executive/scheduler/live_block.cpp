@@ -261,7 +261,7 @@ bool LiveBlock::attend(Warp& warp, Strand& strand) {
       return true;
     case Point::Kind::Call:
       strand.beginCall();
-      if (++strand.calls % kCallsPerPoll != 0 || !strand.routine().canPoll()) return true;
+      if (!strand.routine().canPoll() || ++strand.calls % kCallsPerPoll != 0) return true;
       [[fallthrough]];
     default:
       ++strand.polls;

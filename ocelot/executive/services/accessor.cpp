@@ -60,18 +60,22 @@ struct AddressesIn {
 template <typename AddressOf>
 uint64_t describeAlike(const trace::Access& model, uint64_t first, LaneMask mask,
                        trace::Access* accesses, AddressOf addressOf) {
-  // All but the address fits in one word, so an access takes two stores.
-  using Words = std::array<uint64_t, 2>;
-  constexpr uint64_t kPerLane =
-      std::bit_cast<Words>(trace::Access{.lane = 1})[1] - std::bit_cast<Words>(trace::Access{})[1];
-  const uint64_t rest = std::bit_cast<Words>(model)[1];
-  const uint64_t shift = model.address - first;
+  // All but the address fits in one word, so an access takes one store of two.
+  using Words = uint64_t __attribute__((vector_size(sizeof(trace::Access))));
+  const Words perLane = std::bit_cast<Words>(trace::Access{.space = {}, .kind = {}, .lane = 1});
+  Words rest = std::bit_cast<Words>(model) - Words{first, 0};
   uint64_t differences = 0;
-  for (const unsigned lane : hydrazine::SetBits{mask}) {
-    const uint64_t address = addressOf(lane);
+  const auto add = [&](uint64_t address, Words others) {
     differences |= address ^ first;
-    const Words words = {address + shift, rest + lane * kPerLane};
-    std::memcpy(static_cast<void*>(accesses++), words.data(), sizeof words);
+    const Words words = others + Words{address, 0};
+    std::memcpy(static_cast<void*>(accesses++), &words, sizeof words);
+  };
+  if (mask == semantics::kAllLanes) {
+#pragma GCC unroll 32
+    for (unsigned lane = 0; lane < kWarpSize; ++lane, rest += perLane) add(addressOf(lane), rest);
+  } else {
+    for (const unsigned lane : hydrazine::SetBits{mask})
+      add(addressOf(lane), rest + Words{0, perLane[1] * lane});
   }
   return differences;
 }

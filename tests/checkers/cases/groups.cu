@@ -162,7 +162,7 @@ __device__ __forceinline__ unsigned loadMatrix(const void* row) {
   asm volatile("ldmatrix.sync.aligned.m8n8.x1.b16 {%0}, [%1];"
                : "=r"(fragment)
                : "l"(row)
-               : "memory");  // BUG
+               : "memory");
   return fragment;
 }
 __global__ void load(unsigned* out, volatile int* go, int stride) {
@@ -172,7 +172,8 @@ __global__ void load(unsigned* out, volatile int* go, int stride) {
   // The scheduler parts the lanes that poll from those that wait for them.
   for (int turn = 0; threadIdx.x % 2 == 1 && turn < 500 && *go == 0; ++turn) {
   }
-  out[threadIdx.x] = loadMatrix(&tile[threadIdx.x % 8 * stride]) + beyond[31 - threadIdx.x];
+  const unsigned fragment = loadMatrix(&tile[threadIdx.x % 8 * stride]);  // BUG
+  out[threadIdx.x] = fragment + beyond[31 - threadIdx.x];
 }
 CASE(matrix_of_split_warp, "memory/out-of-bounds", "") {
   load<<<1, 32>>>(Buffer<unsigned>(32), Buffer(1), bug ? 8 : 4);
