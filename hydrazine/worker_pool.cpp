@@ -3,16 +3,12 @@
 #include <chrono>
 #include <system_error>
 
+#include "hydrazine/spin.h"
+
 namespace hydrazine {
 namespace {
 
-/// Waking a sleeping thread takes longer than many a job, so waiters stay awake for a moment.
-template <typename Condition>
-void spinBriefly(Condition done) {
-  using Clock = std::chrono::steady_clock;
-  const auto limit = Clock::now() + std::chrono::microseconds(100);
-  while (!done() && Clock::now() < limit) std::this_thread::yield();
-}
+constexpr std::chrono::microseconds kSpinTime(100);
 
 }  // namespace
 
@@ -45,7 +41,7 @@ void WorkerPool::run(unsigned helpers, const std::function<void()>& work) {
   withdraw(job);
   lock.unlock();
   const auto allLeft = [&] { return job.running == 0; };
-  spinBriefly(allLeft);
+  spinBriefly(kSpinTime, allLeft);
   lock.lock();
   left_.wait(lock, allLeft);
 }
@@ -57,7 +53,7 @@ void WorkerPool::withdraw(Job& job) {
 
 void WorkerPool::help() {
   while (true) {
-    spinBriefly([&] { return hasJobs_.load(); });
+    spinBriefly(kSpinTime, [&] { return hasJobs_.load(); });
     std::unique_lock lock(mutex_);
     posted_.wait(lock, [&] { return stopping_ || !jobs_.empty(); });
     if (stopping_) return;

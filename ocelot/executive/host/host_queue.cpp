@@ -4,6 +4,7 @@
 
 #include <cfenv>
 #include <csignal>
+#include <thread>
 
 #include "ocelot/executive/host/host_device.h"
 #include "ocelot/executive/host/timeline.h"
@@ -153,7 +154,7 @@ class Backlog : public std::enable_shared_from_this<Backlog> {
 
   /// Returns false when the thread is to end.
   bool takeBatch(std::vector<Entry>& batch) {
-    spinBriefly([this] { return !idle(); });
+    hydrazine::spinBriefly(kSpinTime, [this] { return !idle(); });
     std::unique_lock lock(mutex_);
     arrived_.wait_for(lock, kThreadLinger, [this] { return closed_ || !entries_.empty(); });
     if (entries_.empty()) {

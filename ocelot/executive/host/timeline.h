@@ -5,26 +5,13 @@
 #include <condition_variable>
 #include <cstdint>
 #include <mutex>
-#include <thread>
+
+#include "hydrazine/spin.h"
 
 namespace ocelot::executive {
 
-/// Gives `condition` about as long to come true as going to sleep and waking would take.
-template <typename Condition>
-bool spinBriefly(Condition condition) {
-  constexpr std::chrono::microseconds kSpinTime(40);
-  if (condition()) {
-    return true;
-  }
-  const auto deadline = std::chrono::steady_clock::now() + kSpinTime;
-  do {
-    std::this_thread::yield();
-    if (condition()) {
-      return true;
-    }
-  } while (std::chrono::steady_clock::now() < deadline);
-  return false;
-}
+/// About as long as going to sleep and waking would take.
+constexpr std::chrono::microseconds kSpinTime(40);
 
 /// A count that only rises, and that threads can wait for. A step that nobody is waiting for costs
 /// no system call.
@@ -41,7 +28,7 @@ class Timeline {
   }
 
   void waitFor(uint64_t target) {
-    if (spinBriefly([&] { return count_ >= target; })) {
+    if (hydrazine::spinBriefly(kSpinTime, [&] { return count_ >= target; })) {
       return;
     }
     std::unique_lock lock(mutex_);
