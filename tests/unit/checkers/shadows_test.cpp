@@ -28,13 +28,15 @@ TEST_F(Shadows, ClocksJoinLikeMaps) {
   std::array<std::map<Clock::Key, uint32_t>, 4> plain;
   for (unsigned round = 0; round < kRounds; ++round) {
     const unsigned index = below(4);
-    const Clock::Key key = Clock::key(1U << below(32), static_cast<Clock::Level>(below(3)), below(3));
+    const Clock::Key key =
+        Clock::key(1U << below(32), static_cast<Clock::Level>(below(3)), below(3));
     const uint32_t time = below(50);
     clocks[index].raise(key, time);
     plain[index][key] = std::max(plain[index][key], time);
     if (const unsigned other = below(40); other < 4) {
       clocks[index].join(clocks[other]);
-      for (const auto& [each, known] : plain[other]) plain[index][each] = std::max(plain[index][each], known);
+      for (const auto& [each, known] : plain[other])
+        plain[index][each] = std::max(plain[index][each], known);
     }
     const unsigned checked = below(4);
     for (const auto& [each, known] : plain[checked]) ASSERT_EQ(clocks[checked][each], known);
@@ -52,7 +54,8 @@ TEST_F(Shadows, ALineHoldsWhatEachByteWasGiven) {
     const size_t index = line.assign(line.find(from), line.find(to - 1), from, to, cell);
     std::fill(plain.begin() + from, plain.begin() + to, cell.write.block);
     ASSERT_EQ(line[index].end, to);
-    for (unsigned byte = 0; byte < plain.size(); ++byte) ASSERT_EQ(line[line.find(byte)].cell.write.block, plain[byte]);
+    for (unsigned byte = 0; byte < plain.size(); ++byte)
+      ASSERT_EQ(line[line.find(byte)].cell.write.block, plain[byte]);
   }
 }
 
@@ -65,11 +68,13 @@ TEST_F(Shadows, UndefinedBytesCrossLines) {
     const unsigned bytes = 1 + below(64);
     const unsigned offset = below(kBytes - bytes + 1);
     uint64_t expected = 0;
-    for (unsigned byte = 0; byte < bytes; ++byte) expected |= uint64_t{plain[offset + byte]} << byte;
+    for (unsigned byte = 0; byte < bytes; ++byte)
+      expected |= uint64_t{plain[offset + byte]} << byte;
     ASSERT_EQ(shadow.get(offset, bytes).bits, expected);
     ASSERT_EQ(shadow.any(offset, bytes), expected != 0);
 
-    const uint64_t bits = below(2) * (uint64_t{below(1000)} << below(bytes)) & hydrazine::lowBits(bytes);
+    const uint64_t bits =
+        below(2) * (uint64_t{below(1000)} << below(bytes)) & hydrazine::lowBits(bytes);
     shadow.set(offset, bytes, {bits, 1});
     for (unsigned byte = 0; byte < bytes; ++byte) plain[offset + byte] = (bits >> byte & 1) != 0;
   }
@@ -80,7 +85,9 @@ TEST_F(Shadows, RunsHoldEveryAccessOnce) {
     std::vector<trace::Access> accesses;
     const unsigned stride = 4 * below(3);
     for (uint8_t lane = 0; lane < kWarpSize; ++lane) {
-      if (below(40) != 0) accesses.push_back({.address = stride * lane + (below(40) == 0 ? 512 : 0), .bytes = 4, .lane = lane});
+      if (below(40) != 0)
+        accesses.push_back(
+            {.address = stride * lane + (below(40) == 0 ? 512 : 0), .bytes = 4, .lane = lane});
     }
     std::array<checkers::Run, kWarpSize> runs;
     size_t next = 0;
