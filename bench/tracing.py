@@ -6,12 +6,12 @@ method.
 """
 
 import argparse
-import os
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 from statistics import fmean, geometric_mean
 
@@ -70,13 +70,16 @@ def time_and_bytes(setup: Setup, workloads: list[Workload], report: Report, trac
 
 
 def peak_megabytes(command: list[str]) -> float:
-    silence = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
-    _, status, usage = os.wait4(
-        os.posix_spawn(command[0], command, os.environ, file_actions=silence), 0
-    )
-    if status != 0:
+    """Watches the process, since the peak that `wait4` gives is at least this interpreter's."""
+    kilobytes = 0
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            status = Path(f"/proc/{process.pid}/status").read_text()
+            kilobytes = max([kilobytes, *map(int, re.findall(r"VmHWM:\s*(\d+)", status))])
+            time.sleep(0.002)
+    if process.returncode != 0:
         raise Failure(f"failed: {' '.join(command)}")
-    return 1024 * usage.ru_maxrss / MEGABYTE
+    return 1024 * kilobytes / MEGABYTE
 
 
 def memory(setup: Setup, report: Report, trace: Path) -> None:
@@ -101,7 +104,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     add = parser.add_argument
     add("--filter", default="", metavar="REGEX", help="only these workloads, and not the memory")
-    add("--size", type=float, default=0.125, help="scales the work of each workload (0.125)")
+    add("--size", type=float, default=0.25, help="scales the work of each workload (0.25)")
     add("--rounds", type=int, default=3, help="timed runs of each workload (3)")
     add("--cpu-time", action="store_true", help="compare by CPU time, not wall time")
     add("--markdown", action="store_true", help="print the tables as Markdown")

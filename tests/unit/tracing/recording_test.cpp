@@ -116,7 +116,7 @@ TEST(Recording, GivesBackEveryField) {
   }
 }
 
-TEST(Recording, NoChangedByteGoesUnnoticedAndAltersTheEvents) {
+TEST(Recording, AChangedByteIsRefusedOrHarmless) {
   KernelLaunch launch = makeLaunch();
   const std::string bytes = record(launch, {1, 8}, 60);
   Log original;
