@@ -39,7 +39,7 @@ static_assert(std::size(kRules) == static_cast<size_t>(Kind::Leak) + 1);
 constexpr size_t kLongestName = 120;
 
 std::string shortened(const std::string& function) {
-  const std::string name = trace::withoutSignature(function);
+  std::string name = trace::withoutSignature(function);
   if (name.size() <= kLongestName) return name;
   std::string outline;
   int depth = 0;

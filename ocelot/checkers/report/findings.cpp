@@ -79,7 +79,7 @@ Findings::Findings(const Settings& settings, Listener listener)
   writeFiles(false);
 }
 
-void Findings::add(Key key, Finding finding) {
+void Findings::add(Key key, Finding&& finding) {
   const bool isSuppressed = suppressions_.covers(finding);
   std::string identity = identityOf(finding);
   const auto [entry, isNew] =

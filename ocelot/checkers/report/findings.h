@@ -37,7 +37,7 @@ class Findings {
  private:
   using Key = std::tuple<Kind, uint32_t, uint32_t>;
 
-  void add(Key key, Finding finding);
+  void add(Key key, Finding&& finding);
   void announce(const Finding& finding);
   /// Throws `hydrazine::Error`.
   void writeFiles(bool complete) const;
