@@ -7,6 +7,18 @@
 #include "hydrazine/bits.h"
 
 namespace ocelot::debugger {
+namespace {
+
+/// Whether this is the instruction that the loader puts before a function's own first one.
+bool findsFrame(const ir::Function& function, const ir::Instruction& instruction) {
+  const auto& first = function.blocks.front().instructions;
+  if (first.size() < 2 || &instruction != &first.front() || instruction.operands.empty())
+    return false;
+  const ir::Operand& source = instruction.operands.back();
+  return source.kind == ir::Operand::Kind::Special && source.special() == ir::Special::FrameBase;
+}
+
+}  // namespace
 
 uint64_t volumeOf(const Coordinates& size) { return uint64_t{size[0]} * size[1] * size[2]; }
 
@@ -93,7 +105,8 @@ std::vector<Frame> Thread::stack() const {
     }
     frames.back().isInlined = false;
   };
-  add({own->function, &warp()->instructionAhead(*own, lane()), own->frameBase},
+  const ir::Instruction* ahead = &warp()->instructionAhead(*own, lane());
+  add({own->function, findsFrame(*own->function, *ahead) ? ahead + 1 : ahead, own->frameBase},
       own->callers.size());
   for (size_t depth = own->callers.size(); depth-- != 0;) add(own->callers[depth], depth);
   return frames;

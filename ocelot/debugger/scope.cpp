@@ -203,7 +203,9 @@ std::vector<NamedValue> Scope::variables() const {
   std::vector<NamedValue> found;
   for (size_t depth = calls_.size(); depth-- != 0;) addVariablesOf(depth, found);
   for (const auto& [address, allocation] : memory_.allocations()) {
-    if (allocation.name.empty()) continue;
+    // Strings and tables that the compiler has made would bury the program's own variables.
+    const std::string& name = allocation.name;
+    if (name.empty() || name.starts_with("__unnamed_") || name.find('$') != name.npos) continue;
     const ir::Variable* variable =
         thread_ ? findVariable(thread_->launch->module->variables, allocation.name) : nullptr;
     const ir::Variable bytes{.isArray = true};

@@ -37,7 +37,7 @@ void Stepper::startFrom(size_t innerFrames) {
   start_ = pathOf(std::span(stack).subspan(innerFrames));
   depth_ = frame.depth;
   hasLines_ = hasSourceLines(*thread_.launch->module, *frame.function);
-  isOnItsWay_ = position.isDone && stack.front().instruction != position.instruction;
+  isOnItsWay_ = stack.front().instruction != position.instruction;
 }
 
 bool Stepper::beganIn(std::span<const Frame> frames) const {

@@ -58,7 +58,13 @@ std::string withoutSignature(const std::string& demangled) {
 std::vector<std::string> namesOf(const std::string& symbol) {
   const std::string demangled = demangle(symbol);
   const std::string name = withoutSignature(demangled);
-  const std::string untemplated = name.substr(0, name.find('<'));
+  std::string untemplated;
+  int depth = 0;
+  for (const char letter : name) {
+    depth += int{letter == '<'};
+    if (depth == 0) untemplated += letter;
+    depth -= int{letter == '>' && depth != 0};
+  }
   return {symbol, demangled, name, untemplated, untemplated.substr(untemplated.rfind(':') + 1)};
 }
 

@@ -58,6 +58,18 @@ __global__ void halt(int* out) {
   out[0] = 41;  // [resumed]
 }
 
+template <typename T>
+struct Flag {
+  static __device__ __noinline__ T read(volatile T* flag) { return *flag; }
+  static __device__ __noinline__ bool isSet(volatile T* flag) { return read(flag) == 7; }
+};
+
+// Warp 0 waits for warp 1, through calls that are not inlined.
+__global__ void await(volatile int* flag) {
+  if (threadIdx.x == 32) *flag = 7;
+  while (!Flag<int>::isSet(flag)) continue;
+}
+
 int main(int argc, char** argv) {
   const auto asked = [&](const char* mode) { return argc > 1 && std::strcmp(argv[1], mode) == 0; };
   int host[128];
@@ -86,6 +98,8 @@ int main(int argc, char** argv) {
     std::puts("answered");
     std::fflush(stdout);
     while (argc > 2) pause();
+  } else if (asked("await")) {
+    await<<<1, 64>>>(out);
   } else if (asked("brkpt")) {
     halt<<<1, 1>>>(out);
   } else {

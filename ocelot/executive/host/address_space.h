@@ -118,6 +118,7 @@ class AddressSpace {
   unsigned largeAllocations_ = 0;
   /// For each page, a run that holds it; zeros if it cannot be accessed. Static, so that only
   /// what is touched takes memory.
+  // NOLINTNEXTLINE(readability-identifier-naming): it is private.
   static inline std::array<std::atomic<Run>, kDeviceBytes / kPageBytes> pages_;
 
   mutable std::shared_mutex hostMutex_;
