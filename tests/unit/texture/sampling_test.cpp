@@ -258,7 +258,7 @@ Fixture randomTexture(std::mt19937& random) {
     texels[i] = style == 0 || !isReal ? random()
                 : isTop               ? (random() & 0x83) | (style == 3 ? 0 : 0x3c)
                 : style == 1          ? random()
-                                      : random() & random() & 0x80;
+                                      : random() & 0x80;
   }
   fixture.addLevel(texels, width, height);
   return fixture;
