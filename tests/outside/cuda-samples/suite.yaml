@@ -65,13 +65,16 @@ cases:
     variables: *introduction
     environment: {OCELOT_DEVICE_COUNT: 2}
     expect: Test passed
-  - {name: simplePitchLinearTexture, variables: *introduction, expect: returned OK}
+  - name: simplePitchLinearTexture
+    variables: *introduction
+    expect: returned OK
+    when: {emulator: {skip: too slow}}
   - name: simplePrintf
     variables: *introduction
     command: ./${name} > ${scratch}/output.txt
     after: sh -c 'grep -E "Value is" "$0" | LC_ALL=C sort' ${scratch}/output.txt > ${scratch}/sorted.txt
     compare: {file: '${scratch}/sorted.txt', reference: '${here}/expected/${name}.txt'}
-  - {name: simpleStreams, variables: *introduction}
+  - {name: simpleStreams, variables: *introduction, when: {emulator: {skip: too slow}}}
   - {name: simpleSurfaceWrite, variables: *introduction, expect: returned OK}
   - {name: simpleTemplates, variables: *introduction, expect: 'Test Results: 0 Failures'}
   - {name: simpleTexture, variables: *introduction, expect: returned OK}
@@ -95,7 +98,10 @@ cases:
   - name: convolutionSeparable
     variables: &concepts {group: 2_Concepts_and_Techniques}
     expect: Test passed
-  - {name: convolutionTexture, variables: *concepts, expect: Test passed}
+  - name: convolutionTexture
+    variables: *concepts
+    expect: Test passed
+    when: {emulator: {skip: too slow}}
   - {name: dct8x8, variables: *concepts, expect: Test passed}
   - name: eigenvalues
     variables: *concepts
@@ -107,6 +113,7 @@ cases:
   - name: interval
     variables: *concepts
     expect: ['[0.999655515093009, 1.00011722206639]', '[1.00011907576551, 1.00044661086269]']
+    when: {emulator: {skip: too slow}}
   - name: MC_EstimatePiInlineP
     variables: *concepts
     environment: {OCELOT_MULTIPROCESSORS: 132}
@@ -129,10 +136,10 @@ cases:
     arguments: n=1048576
     when: {emulator: {arguments: n=65536}}
   - {name: scalarProd, variables: *concepts, expect: Test passed}
-  - {name: scan, variables: *concepts}
+  - {name: scan, variables: *concepts, when: {emulator: {skip: too slow}}}
   - {name: segmentationTreeThrust, variables: *concepts}
   - {name: shfl_scan, variables: *concepts, expect: 'CheckSum: 2073600'}
-  - {name: sortingNetworks, variables: *concepts}
+  - {name: sortingNetworks, variables: *concepts, when: {emulator: {skip: too slow}}}
   - name: streamOrderedAllocation
     variables: *concepts
     expect: streamOrderedAllocationPostSync PASSED
@@ -191,13 +198,17 @@ cases:
   - name: graphMemoryFootprint
     variables: *features
     expect: [Check confirms that d_a and d_b share, Check confirms all graphs use a different, Sample complete.]
+    when: {emulator: {skip: too slow}}
   - {name: graphMemoryNodes, variables: *features, expect: Validation PASSED!, forbid: FAILED}
   - name: immaTensorCoreGemm
     variables: *features
     tags: reduced
     expect: Verifying correctness of the computations
     forbid: mismatch
-  - {name: jacobiCudaGraphs, variables: *features, expect: jacobiCudaGraphs PASSED}
+  - name: jacobiCudaGraphs
+    variables: *features
+    expect: jacobiCudaGraphs PASSED
+    when: {emulator: {skip: too slow}}
   - {name: memMapIPCDrv, variables: *features, expect: 'Process 0: verifying...', forbid: mismatch}
   - {name: newdelete, variables: *features, expect: 3/3 succesfully run}
   - {name: ptxjit, variables: *features}
@@ -216,8 +227,15 @@ cases:
 
   - {name: binomialOptions, variables: &domains {group: 5_Domain_Specific}, expect: Test passed}
   - {name: binomialOptions_nvrtc, variables: *domains, tags: nvrtc, expect: Test passed}
-  - {name: BlackScholes, variables: *domains, expect: Test passed}
-  - {name: BlackScholes_nvrtc, variables: *domains, tags: nvrtc, expect: Test passed}
+  - name: BlackScholes
+    variables: *domains
+    expect: Test passed
+    when: {emulator: {skip: too slow}}
+  - name: BlackScholes_nvrtc
+    variables: *domains
+    tags: nvrtc
+    expect: Test passed
+    when: {emulator: {skip: too slow}}
   - {name: dwtHaar1D, variables: *domains, expect: Test success!}
   - {name: dxtc, variables: *domains, expect: Test passed}
   - {name: fastWalshTransform, variables: *domains, expect: Test passed}
@@ -225,7 +243,7 @@ cases:
     variables: *domains
     arguments: --dimx=96 --dimy=96 --dimz=96
     when: {emulator: {arguments: --dimx=96 --dimy=96 --dimz=96 --timesteps=1}}
-  - {name: HSOpticalFlow, variables: *domains}
+  - {name: HSOpticalFlow, variables: *domains, when: {emulator: {skip: too slow}}}
   - name: NV12toBGRandResize
     variables: *domains
     directory: ${scratch}
@@ -250,9 +268,12 @@ cases:
     variables: *domains
     expect: 'L1-Error: 0'
     when: {emulator: {arguments: --vectors=10000}}
-  - {name: stereoDisparity, variables: *domains}
+  - {name: stereoDisparity, variables: *domains, when: {emulator: {skip: too slow}}}
 
-  - {name: alignedTypes, variables: &performance {group: 6_Performance}, expect: Test passed}
+  - name: alignedTypes
+    variables: &performance {group: 6_Performance}
+    expect: Test passed
+    when: {emulator: {skip: too slow}}
   - {name: cudaGraphsPerfScaling, variables: *performance, expect: Test passed}
   - {name: LargeKernelParameter, variables: *performance, expect: Test passed!}
   - name: transpose
