@@ -18,6 +18,9 @@
 /// driver. Everything here is thread-safe and reports failure by throwing `StatusError`.
 namespace ocelot::executive {
 
+class Adapter;
+class Device;
+
 enum class MemoryKind : uint8_t {
   Device,
   Pinned,
@@ -51,6 +54,12 @@ class Memory {
   MemoryKind kind() const { return kind_; }
   uint64_t address() const { return address_; }
   uint64_t bytes() const { return bytes_; }
+
+  /// Null if the host can use its addresses; otherwise a device whose queues can.
+  virtual std::shared_ptr<Device> remoteDevice() const { return nullptr; }
+  /// A hint for a part of managed memory, numbered like `CUmem_advise`. A null `place` is the host.
+  virtual void advise(uint64_t /*address*/, uint64_t /*bytes*/, int /*advice*/,
+                      const Adapter* /*place*/) const {}
 
   /// Says that its contents are no longer needed, so that its pages can be given back.
   virtual void discard() const {}
@@ -116,6 +125,10 @@ class Queue {
   /// The point after all commands so far.
   virtual std::shared_ptr<const Marker> mark(bool timed) = 0;
   virtual bool idle() const = 0;
+  /// Like `mark`, but may be cheaper, and may come to cover later commands. Null only if idle.
+  virtual std::shared_ptr<const Marker> end() { return idle() ? nullptr : mark(false); }
+  /// A hint to move a part of managed memory, in order. A null `place` is the host.
+  virtual void prefetch(const Region& /*start*/, uint64_t /*bytes*/, const Adapter* /*place*/) {}
 };
 
 /// What a kernel needs and declares.
@@ -127,6 +140,8 @@ struct FunctionInfo {
   unsigned registers = 0;
   /// Of the PTX: 80 for `sm_80`.
   unsigned architecture = 0;
+  /// The largest block that a GPU has registers for.
+  std::optional<unsigned> threadLimit;
 };
 
 /// A kernel. It keeps its module loaded.
@@ -135,6 +150,15 @@ class DeviceFunction {
   virtual ~DeviceFunction() = default;
 
   virtual const FunctionInfo& info() const = 0;
+
+  /// Passes on what the program has set, numbered like `CUfunction_attribute` and `CUfunc_cache`.
+  /// No valid launch depends on it.
+  virtual void setAttribute(int /*attribute*/, int /*value*/) const {}
+  virtual void preferCache(int /*preference*/) const {}
+  /// The blocks that fit a multiprocessor, and the clusters that fit the device, if that takes more
+  /// than `info` to work out.
+  virtual std::optional<int> residentBlocks(const LaunchShape& /*shape*/) const { return {}; }
+  virtual std::optional<int> residentClusters(const LaunchShape& /*shape*/) const { return {}; }
 };
 
 /// The memory of variables, by name.
@@ -160,6 +184,17 @@ enum class Limit : uint8_t {
   PersistingL2Bytes,
 };
 
+/// The texels of a CUDA array.
+struct ArrayLayout {
+  /// Its levels follow each other from address 0, without padding. Its sampler does not count.
+  semantics::Texture texels;
+  bool mipmapped = false;
+  /// Numbered like the `CUDA_ARRAY3D_*` flags.
+  unsigned flags = 0;
+
+  uint64_t bytes() const { return texels.levels.back().rowAddress(0, texels.levels.back().slices); }
+};
+
 /// The device's side of one CUDA context.
 class Device {
  public:
@@ -168,6 +203,11 @@ class Device {
   /// `kind` is `Device`, `Pinned`, `Managed`, `Internal` or `Arena`, and `bytes` is not 0. The
   /// address is a multiple of 512.
   virtual std::shared_ptr<const Memory> allocate(MemoryKind kind, uint64_t bytes) = 0;
+  /// `Device` memory for copies and `createTexture`. On a GPU, kernels cannot use its addresses,
+  /// and only such memory can hold a surface, or a texture other than a buffer or a plane.
+  virtual std::shared_ptr<const Memory> allocateArray(const ArrayLayout& layout) {
+    return allocate(MemoryKind::Device, layout.bytes());
+  }
   virtual std::shared_ptr<const Memory> registerHostMemory(uint64_t address, uint64_t bytes,
                                                            bool writable) = 0;
   /// Device memory whose contents are those of a file. The descriptor is not needed afterwards.
@@ -177,6 +217,16 @@ class Device {
   /// adds the others.
   virtual std::shared_ptr<DeviceModule> load(std::shared_ptr<const ir::Module> module,
                                              Variables& managed) = 0;
+  /// The same for a program that came as a fat binary, a wrapper or a cubin, of which a GPU can
+  /// use more than the PTX. Unless `Adapter::isHost`, `module` is null if there is no PTX.
+  virtual std::shared_ptr<DeviceModule> loadImage(const void* /*image*/,
+                                                  std::shared_ptr<const ir::Module> module,
+                                                  Variables& managed) {
+    return load(std::move(module), managed);
+  }
+
+  /// Whether its kernels may use the memory of a device that `Adapter::canAccess`.
+  virtual void setPeerAccess(Device& /*peer*/, bool /*allowed*/) {}
 
   /// Returns the handle, never 0, by which kernels name a texture or surface.
   virtual uint64_t createTexture(TextureUse use, semantics::Texture texture) = 0;
@@ -209,6 +259,11 @@ class Adapter {
   virtual const DeviceProperties& properties() const = 0;
   virtual uint64_t freeMemory() const = 0;
   virtual std::shared_ptr<Device> open() = 0;
+
+  /// Whether kernels run in this process. If not, a `HostCommand` must not use any queue.
+  virtual bool isHost() const { return true; }
+  /// Whether its kernels can use another's memory.
+  virtual bool canAccess(const Adapter& peer) const { return peer.isHost(); }
 
   /// Addresses without memory, at `preferred` if that is not 0 and is free.
   virtual std::shared_ptr<const Memory> reserve(uint64_t bytes, uint64_t alignment,

@@ -15,12 +15,16 @@
 
 namespace ocelot::runtime {
 
-enum class DeviceKind : uint8_t { Cpu, Emulator };
+enum class DeviceKind : uint8_t { Cpu, Emulator, Nvidia };
 
 /// See docs/configuration.md. What is absent is worked out from the machine.
 struct Configuration {
   /// One CUDA device for each, or as many as `deviceCount` by repeating them.
   std::vector<DeviceKind> devices = {DeviceKind::Cpu};
+  /// `Nvidia` is in a file's list beside others, and is left out where it cannot be used.
+  bool nvidiaIsOptional = false;
+  /// The path of NVIDIA's driver library; empty to look for it.
+  std::string nvidiaDriver;
   std::optional<unsigned> deviceCount;
   std::optional<unsigned> threads;
   std::optional<unsigned> liveBlocks;

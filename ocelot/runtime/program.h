@@ -22,6 +22,8 @@ class Program final : public Object, public std::enable_shared_from_this<Program
   explicit Program(ir::Module code);
   /// The image is read when it is first needed, and must last until `unload`.
   explicit Program(const void* image) : image_(image) {}
+  /// Keeps a fat binary or a cubin, for a GPU that may need its machine code.
+  explicit Program(std::string image) : ownImage_(std::move(image)), image_(ownImage_.data()) {}
 
   /// Throws the same `StatusError` each time if the image is bad.
   std::shared_ptr<const ir::Module> code();
@@ -39,6 +41,10 @@ class Program final : public Object, public std::enable_shared_from_this<Program
   void unload();
 
  private:
+  /// `code`, but null for an image that has no PTX.
+  std::shared_ptr<const ir::Module> codeIfAny();
+
+  std::string ownImage_;
   const void* image_ = nullptr;
   std::recursive_mutex mutex_;
   std::shared_ptr<const ir::Module> code_;

@@ -56,6 +56,8 @@ struct Sampler {
   float minLevel = 0;
   float maxLevel = 0;
   unsigned maxAnisotropy = 0;
+  /// For a GPU. The CPU devices always blend levels in full.
+  bool exactTrilinear = false;
 };
 
 /// A surface is a texture of one level, whose sampler does not count.
