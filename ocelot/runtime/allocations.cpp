@@ -72,6 +72,15 @@ std::shared_ptr<Allocation> Allocations::find(uint64_t address) const {
   return address - start < allocation->bytes ? allocation : nullptr;
 }
 
+std::vector<std::shared_ptr<Allocation>> Allocations::all() const {
+  std::vector<std::shared_ptr<Allocation>> list;
+  const std::shared_lock lock(mutex_);
+  for (const auto& [address, allocation] : byAddress_) {
+    list.push_back(allocation);
+  }
+  return list;
+}
+
 std::shared_ptr<Allocation> Allocations::remove(uint64_t address,
                                                 std::initializer_list<MemoryKind> kinds) {
   const std::lock_guard lock(mutex_);

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <shared_mutex>
+#include <vector>
 
 #include "ocelot/executive/device.h"
 #include "ocelot/runtime/object.h"
@@ -59,6 +60,8 @@ class Allocations {
   bool add(std::shared_ptr<Allocation> allocation);
   /// The one that holds the address, or null.
   std::shared_ptr<Allocation> find(uint64_t address) const;
+  /// In the order of their addresses.
+  std::vector<std::shared_ptr<Allocation>> all() const;
   /// Throws `Status::InvalidValue` unless one of these kinds starts there, and is no variable.
   std::shared_ptr<Allocation> remove(uint64_t address, std::initializer_list<MemoryKind> kinds);
   void erase(uint64_t address);

@@ -21,6 +21,11 @@ using hydrazine::Error;
 
 std::atomic<bool> hostPointersAreForced = false;
 
+std::function<void(Configuration&)>& lastWord() {
+  static std::function<void(Configuration&)> adjust;
+  return adjust;
+}
+
 template <typename T>
 using Names = std::initializer_list<std::pair<std::string_view, T>>;
 
@@ -374,6 +379,10 @@ std::optional<std::string> configurationPath() {
 
 void forceHostPointers() { hostPointersAreForced = true; }
 
+void overrideConfiguration(std::function<void(Configuration&)> adjust) {
+  lastWord() = std::move(adjust);
+}
+
 Configuration loadConfiguration(const WarningSink& warn) {
   Configuration configuration;
   if (const auto path = configurationPath()) {
@@ -388,6 +397,9 @@ Configuration loadConfiguration(const WarningSink& warn) {
     configuration.asynchronousLaunches &= std::string_view(blocking) != "1";
   }
   configuration.hostPointers |= hostPointersAreForced;
+  if (lastWord()) {
+    lastWord()(configuration);
+  }
   return configuration;
 }
 

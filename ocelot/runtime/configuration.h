@@ -11,6 +11,7 @@
 #include "ocelot/checkers/settings.h"
 #include "ocelot/debugger/settings.h"
 #include "ocelot/devices/cpu/settings.h"
+#include "ocelot/runtime/capture/settings.h"
 #include "trace-generators/settings.h"
 
 namespace ocelot::runtime {
@@ -43,6 +44,9 @@ struct Configuration {
   std::optional<std::string> jitCacheFolder;
   std::optional<uint64_t> jitCacheBytes;
   cpu::SimdLevel simd = cpu::SimdLevel::Native;
+  capture::Settings capturing;
+  /// The second device, on which launches are run again.
+  std::optional<DeviceKind> verifyOn;
   generators::Settings tracing;
   checkers::Settings checking;
   std::optional<uint64_t> seed;
@@ -83,5 +87,8 @@ std::optional<std::string> configurationPath();
 
 /// The defaults, overridden by the file and then by the environment. Throws `hydrazine::Error`.
 Configuration loadConfiguration(const WarningSink& warn);
+
+/// Gives `adjust` the last word in every later `loadConfiguration`. Not thread-safe.
+void overrideConfiguration(std::function<void(Configuration&)> adjust);
 
 }  // namespace ocelot::runtime

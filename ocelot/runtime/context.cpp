@@ -190,6 +190,15 @@ std::shared_ptr<Function> Context::functionOf(const KernelSymbol& kernel) {
   return functions_[kernel.handle()] = function;
 }
 
+std::vector<std::shared_ptr<Module>> Context::modules() {
+  std::vector<std::shared_ptr<Module>> list;
+  const std::lock_guard lock(moduleMutex_);
+  for (const auto& [program, module] : modules_) {
+    list.push_back(module);
+  }
+  return list;
+}
+
 void Context::unload(const Program& program) {
   const std::lock_guard lock(moduleMutex_);
   if (const auto loaded = modules_.extract(program.handle())) {

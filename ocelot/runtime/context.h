@@ -73,6 +73,8 @@ class Context final : public Object, public std::enable_shared_from_this<Context
   /// Loads a program that serves all contexts, unless it has been loaded here already.
   std::shared_ptr<Module> moduleOf(const std::shared_ptr<Program>& program);
   std::shared_ptr<Function> functionOf(const KernelSymbol& kernel);
+  /// Those that `moduleOf` has loaded.
+  std::vector<std::shared_ptr<Module>> modules();
   void unload(const Program& program);
 
   TextureObjects& textureObjects() { return textureObjects_; }

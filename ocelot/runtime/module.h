@@ -76,6 +76,7 @@ class Module final : public Object {
 
   Context& context() const { return *context_; }
   Program& program() const { return *program_; }
+  const executive::Variables& variables() const { return loaded_->variables(); }
 
   /// Each is null if there is none of that name.
   std::shared_ptr<Function> findFunction(const std::string& name);

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <set>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 namespace ocelot::runtime {
@@ -27,6 +28,22 @@ class ObjectTable {
     const std::lock_guard lock(mutex_);
     const auto entry = entries_.find(handle);
     return entry == entries_.end() ? nullptr : entry->second.object;
+  }
+
+  std::vector<std::shared_ptr<Object>> ownedBy(Handle owner) const {
+    std::vector<std::shared_ptr<Object>> objects;
+    const std::lock_guard lock(mutex_);
+    for (auto owned = ownership_.lower_bound({owner, 0});
+         owned != ownership_.end() && owned->first == owner; ++owned) {
+      objects.push_back(entries_.at(owned->second).object);
+    }
+    return objects;
+  }
+
+  void reassign(Handle handle, Handle owner) {
+    const std::lock_guard lock(mutex_);
+    ownership_.erase({std::exchange(entries_.at(handle).owner, owner), handle});
+    ownership_.emplace(owner, handle);
   }
 
   void remove(Handle handle) {
@@ -77,6 +94,14 @@ Handle publish(std::shared_ptr<Object> object, const Object* owner) {
 }
 
 void withdraw(const Object& object) { ObjectTable::instance().remove(object.handle()); }
+
+std::vector<std::shared_ptr<Object>> ownedBy(const Object& owner) {
+  return ObjectTable::instance().ownedBy(owner.handle());
+}
+
+void reassign(const Object& object, const Object& owner) {
+  ObjectTable::instance().reassign(object.handle(), owner.handle());
+}
 
 std::shared_ptr<Object> findObject(Handle handle) { return ObjectTable::instance().find(handle); }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "ocelot/executive/status.h"
 
@@ -36,6 +37,10 @@ Handle publish(std::shared_ptr<Object> object, const Object* owner = nullptr);
 
 /// Makes the handles of an object, and of all that it owns, stale.
 void withdraw(const Object& object);
+
+std::vector<std::shared_ptr<Object>> ownedBy(const Object& owner);
+/// Gives a published object another owner.
+void reassign(const Object& object, const Object& owner);
 
 std::shared_ptr<Object> findObject(Handle handle);
 

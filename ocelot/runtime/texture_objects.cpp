@@ -18,9 +18,18 @@ uint64_t TextureObjects::createSurface(const Resource& resource) {
 uint64_t TextureObjects::create(TextureUse use, const TextureDescription& description) {
   const uint64_t handle = context_.device().createTexture(
       use, textureOf(description, context_.visibleDevice().adapter().properties()));
+  adopt(use, handle, description);
+  return handle;
+}
+
+void TextureObjects::adopt(TextureUse use, uint64_t handle, const TextureDescription& description) {
   const std::lock_guard lock(mutex_);
   live_.emplace(std::pair(use, handle), description);
-  return handle;
+}
+
+TextureObjects::Descriptions TextureObjects::all() const {
+  const std::lock_guard lock(mutex_);
+  return live_;
 }
 
 void TextureObjects::destroy(TextureUse use, uint64_t handle) {

@@ -28,6 +28,11 @@ class TextureObjects {
 
   TextureDescription description(TextureUse use, uint64_t handle) const;
 
+  using Descriptions = std::map<std::pair<TextureUse, uint64_t>, TextureDescription>;
+  Descriptions all() const;
+  /// Takes over an object that has been made on the context's device.
+  void adopt(TextureUse use, uint64_t handle, const TextureDescription& description);
+
  private:
   struct Retired {
     uint64_t handle;
@@ -38,7 +43,7 @@ class TextureObjects {
 
   Context& context_;
   mutable std::mutex mutex_;
-  std::map<std::pair<TextureUse, uint64_t>, TextureDescription> live_;
+  Descriptions live_;
   std::vector<Retired> retired_;
 };
 
