@@ -40,6 +40,7 @@ struct Settings {
   std::string traceFolder;
   std::string timelineFile;
   std::string coverageFile;
+  std::string blockCountFile;
   /// Whether an earlier trace or timeline may be replaced.
   bool overwrite = false;
   /// The names of built-in generators.
