@@ -84,6 +84,29 @@ void DeviceHeap::reset() {
   gapsBySize_.clear();
 }
 
+DeviceHeap::State DeviceHeap::state() const {
+  const std::lock_guard lock(mutex_);
+  return {arena_, capacity_, {live_.begin(), live_.end()}};
+}
+
+void DeviceHeap::restore(const State& state) {
+  reset();
+  const std::lock_guard lock(mutex_);
+  capacity_ = state.capacity;
+  arena_ = state.arena;
+  if (arena_ == 0) {
+    return;
+  }
+  uint64_t free = arena_;
+  const auto addGapUpTo = [&](uint64_t end) { addGap(free, end - std::min(free, end)); };
+  for (const auto& [address, bytes] : state.blocks) {
+    addGapUpTo(address);
+    live_.emplace(address, bytes);
+    free = address + footprint(bytes);
+  }
+  addGapUpTo(arena_ + capacity_);
+}
+
 void DeviceHeap::addGap(uint64_t address, uint64_t bytes) {
   if (bytes != 0) {
     gaps_.emplace(address, bytes);

@@ -36,6 +36,17 @@ class DeviceHeap {
   /// Back to the state at construction, for when the device has dropped all its memory.
   void reset();
 
+  struct State {
+    /// 0 if it has not been taken.
+    uint64_t arena = 0;
+    uint64_t capacity = kDefaultBytes;
+    /// The sizes of the live blocks, by address.
+    std::map<uint64_t, uint64_t> blocks;
+  };
+  State state() const;
+  /// Goes on where another heap was. The blocks lie apart in the arena, which is the caller's.
+  void restore(const State& state);
+
  private:
   using Gaps = std::map<uint64_t, uint64_t>;
 

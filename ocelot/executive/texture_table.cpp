@@ -1,5 +1,6 @@
 #include "ocelot/executive/texture_table.h"
 
+#include <algorithm>
 #include <array>
 
 namespace ocelot::executive {
@@ -19,6 +20,13 @@ uint64_t TextureTable::add(TextureUse use, semantics::Texture texture) {
   const std::scoped_lock lock(mutex_);
   entries_.emplace(++lastHandle_, std::move(entry));
   return lastHandle_;
+}
+
+bool TextureTable::addAs(uint64_t handle, TextureUse use, semantics::Texture texture) {
+  auto entry = std::make_shared<const Entry>(Entry{use, std::move(texture)});
+  const std::scoped_lock lock(mutex_);
+  lastHandle_ = std::max(lastHandle_, handle);
+  return entries_.emplace(handle, std::move(entry)).second;
 }
 
 void TextureTable::remove(uint64_t handle) {

@@ -19,6 +19,8 @@ class TextureTable {
 
   /// Handles start at 1 and are not used again.
   uint64_t add(TextureUse use, semantics::Texture texture);
+  /// For an object that has come from another device. Returns false if the handle is in use.
+  bool addAs(uint64_t handle, TextureUse use, semantics::Texture texture);
   void remove(uint64_t handle);
 
   /// Null if there is no such object. The result lasts until this thread's next `find`. Mostly

@@ -312,6 +312,24 @@ void AddressSpace::recordProtection(uint64_t address, uint64_t bytes, Protection
   recordRun(begin, end, protection);
 }
 
+bool AddressSpace::setAside(uint64_t address, uint64_t bytes) {
+  const std::lock_guard lock(mutex_);
+  bool holds = false;
+  for (const AccessibleRange part :
+       {AccessibleRange{kConstantWindow + kPageBytes, kWindowBytes / 4 * 3},
+        AccessibleRange{kDeviceBase + kDeviceGuardBytes, kDeviceBytes / 4 * 3}}) {
+    // The extra page holds the slack of the last.
+    zoneOf(part.begin).pages.takeAt(part.begin, part.bytes + kPageBytes);
+    holds |= part.contains(address, bytes);
+  }
+  return holds;
+}
+
+void AddressSpace::admit(uint64_t address, uint64_t bytes, Protection protection) {
+  const std::lock_guard lock(mutex_);
+  recordProtection(address, bytes, protection);
+}
+
 void AddressSpace::registerHostRange(const AccessibleRange& range) {
   const std::lock_guard lock(hostMutex_);
   hostRanges_.emplace(range.begin, range);

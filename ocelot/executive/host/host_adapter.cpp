@@ -55,9 +55,10 @@ class AllocatedMemory final : public Memory {
 
   void discard() const override { AddressSpace::discard(address(), bytes()); }
   FilePosition share() const override { return AddressSpace::instance().share(address(), bytes()); }
+  Charge& charge() const { return charge_; }
 
  private:
-  Charge charge_;
+  mutable Charge charge_;
   bool isFile_;
   std::optional<Announcement> announcement_;
 };
@@ -138,6 +139,11 @@ HostAdapter::Charge::~Charge() {
   }
 }
 
+void HostAdapter::Charge::moveTo(std::shared_ptr<HostAdapter> adapter) {
+  Charge other(std::move(adapter), bytes_);
+  adapter_.swap(other.adapter_);
+}
+
 HostAdapter::HostAdapter(HostSettings settings, std::shared_ptr<Engine> engine)
     : settings_(std::move(settings)),
       properties_(describeHostDevice(settings_)),
@@ -169,6 +175,12 @@ std::shared_ptr<const Memory> HostAdapter::registerHostMemory(uint64_t address, 
   require(mapped && address - kDeviceBase >= kDeviceBytes);
   return std::make_shared<RegisteredMemory>(Charge(shared_from_this(), 0),
                                             AccessibleRange{address, bytes, writable});
+}
+
+void HostAdapter::adopt(const Memory& memory) {
+  if (const auto* allocated = dynamic_cast<const AllocatedMemory*>(&memory)) {
+    allocated->charge().moveTo(shared_from_this());
+  }
 }
 
 std::shared_ptr<const Memory> HostAdapter::reserve(uint64_t bytes, uint64_t alignment,

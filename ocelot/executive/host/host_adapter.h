@@ -45,6 +45,7 @@ class HostAdapter final : public Adapter, public std::enable_shared_from_this<Ho
     ~Charge();
 
     const HostAdapter& adapter() const { return *adapter_; }
+    void moveTo(std::shared_ptr<HostAdapter> adapter);
 
    private:
     std::shared_ptr<HostAdapter> adapter_;
@@ -76,6 +77,9 @@ class HostAdapter final : public Adapter, public std::enable_shared_from_this<Ho
   std::shared_ptr<const Memory> allocate(Request request);
   std::shared_ptr<const Memory> mapFile(FilePosition start, uint64_t bytes);
   std::shared_ptr<const Memory> registerHostMemory(uint64_t address, uint64_t bytes, bool writable);
+  /// Counts memory that another CPU device has allocated as this one's. Throws
+  /// `Status::OutOfMemory`.
+  void adopt(const Memory& memory);
 
  private:
   HostSettings settings_;

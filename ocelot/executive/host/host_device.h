@@ -48,6 +48,7 @@ class HostDevice final : public Device,
   DeviceHeap& heap() override { return heap_; }
   PrintfBuffer& printfBuffer() override { return printfBuffer_; }
   const TextureTable& textures() const override { return textures_; }
+  TextureTable& textures() { return textures_; }
   DeviceRuntime* deviceRuntime() override { return &deviceRuntime_; }
 
   /// Does a command's work on the calling thread. What goes wrong is reported and becomes the
