@@ -10,6 +10,7 @@
 #include "hydrazine/byte_reader.h"
 #include "hydrazine/elf.h"
 #include "hydrazine/readable_memory.h"
+#include "ocelot/parser/limits.h"
 
 namespace ocelot::parser {
 namespace {
@@ -27,7 +28,12 @@ constexpr uint64_t kZstdFlag = 0x8000;
 constexpr uint64_t kArchitectureSpecificFlag = 0x100000;
 constexpr uint64_t kFamilySpecificFlag = 0x200000;
 
-constexpr uint64_t kMaxUncompressedBytes = uint64_t{1} << 30;
+/// The most that one stored byte can stand for in each format.
+constexpr uint64_t kBestLz4Ratio = 255;
+constexpr uint64_t kBestZstdRatio = 32768;
+
+/// A name only serves messages, and all entries could share one that is as long as the file.
+constexpr uint64_t kShownNameBytes = 1024;
 constexpr std::string_view kPtxSection = ".nv_debug_ptx_txt";
 
 struct Wrapper {
@@ -85,7 +91,8 @@ Entry readEntry(const ByteReader& body, uint64_t offset, const EntryHeader& head
   if ((header.flags & kArchitectureSpecificFlag) != 0) entry.suffix = 'a';
   if ((header.flags & kFamilySpecificFlag) != 0) entry.suffix = 'f';
   entry.architecture = header.architecture;
-  entry.name = hydrazine::textOf(body.slice(offset + header.nameOffset, header.nameBytes));
+  const Bytes name = body.slice(offset + header.nameOffset, header.nameBytes);
+  entry.name = hydrazine::textOf(name.first(std::min(name.size(), kShownNameBytes)));
   entry.payload = body.slice(offset + header.size, header.payloadBytes);
   entry.uncompressedSize = entry.payload.size();
   if (entry.compression != Entry::Compression::None) {
@@ -93,6 +100,17 @@ Entry readEntry(const ByteReader& body, uint64_t offset, const EntryHeader& head
     entry.uncompressedSize = header.uncompressedBytes;
   }
   return entry;
+}
+
+/// Whether a compressed entry can be as long as it says, judged before memory is spent on it.
+bool hasPossibleSize(const Entry& entry) {
+  const Bytes payload = entry.payload;
+  if (entry.compression == Entry::Compression::Lz4) {
+    return entry.uncompressedSize <= payload.size() * kBestLz4Ratio;
+  }
+  const uint64_t stated = ZSTD_getFrameContentSize(payload.data(), payload.size());
+  return entry.uncompressedSize <= payload.size() * kBestZstdRatio &&
+         (stated == entry.uncompressedSize || stated == ZSTD_CONTENTSIZE_UNKNOWN);
 }
 
 Bytes bytesOf(std::string_view text) {
@@ -103,8 +121,11 @@ Bytes bytesOf(std::string_view text) {
 std::vector<std::string> ptxInCubin(Bytes cubin) {
   std::vector<std::string> texts;
   const hydrazine::ElfFile file(cubin);
+  size_t total = 0;
   for (const auto& section : file.sections()) {
     if (!section.name.starts_with(kPtxSection) || section.contents.empty()) continue;
+    total += section.contents.size();
+    if (total > cubin.size()) throw Error("damaged cubin: its sections overlap");
     std::ranges::replace(texts.emplace_back(section.contents.begin(), section.contents.end()), '\0',
                          '\n');
   }
@@ -219,9 +240,12 @@ std::vector<Bytes> unwrap(const void* wrapper) {
 
 std::string FatBinaryEntry::contents() const {
   if (compression == Compression::None) return {payload.begin(), payload.end()};
-  if (uncompressedSize > kMaxUncompressedBytes || payload.size() > kMaxUncompressedBytes) {
-    failDamaged("an entry claims to be " + std::to_string(uncompressedSize) + " bytes long");
+  if (const uint64_t size = std::max(uncompressedSize, payload.size());
+      size > limits::kDecompressedBytes) {
+    throw Error("an entry of the fat binary claims to be " + std::to_string(size) +
+                " bytes long; the limit is " + std::to_string(limits::kDecompressedBytes));
   }
+  if (!hasPossibleSize(*this)) failDamaged("an entry cannot be decompressed");
   std::string bytes(uncompressedSize, '\0');
   // Both report failure with a value that is no possible size.
   const size_t produced =
