@@ -114,6 +114,8 @@ class Terminal::Editor {
   std::optional<std::string> readLine() {
     const UnicodeLocale locale;
     libedit().resize(line_);
+    // libedit shows the prompt before it leaves canonical mode, which would swallow a quick Ctrl-D.
+    libedit().set(line_, EL_PREP_TERM, 1);
     int count = 0;
     const char* typed = libedit().gets(line_, &count);
     static_cast<void>(std::fflush(stream_));
