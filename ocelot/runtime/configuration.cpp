@@ -11,6 +11,7 @@
 #include "hydrazine/error.h"
 #include "hydrazine/text.h"
 #include "ocelot/runtime/host_pointers.h"
+#include "ocelot/runtime/load_passes.h"
 #include "trace-generators/metrics/metric.h"
 #include "trace-generators/selection.h"
 
@@ -206,6 +207,11 @@ std::optional<std::string> parseKernelFilter(std::string_view text) {
   return std::string(isAmong({"all", "true", "on", "yes", "1"}) ? "" : text);
 }
 
+std::string parsePasses(std::string_view text) {
+  passesNamed(text);  // Throws if the list is bad.
+  return hydrazine::lowerCase(text) == "none" ? "" : std::string(text);
+}
+
 using Text = std::string_view;
 
 constexpr Setting kSettings[] = {
@@ -273,6 +279,9 @@ constexpr Setting kSettings[] = {
     {"optimizations.fuseMultiplyAdd", "fusion", "BOOL",
      "fuse multiplies and adds as ptxas does (default: true)",
      [](Configuration& c, Text text) { c.fuseMultiplyAdd = parseSwitch(text); }},
+    {"optimizations.passes", "passes", "LIST",
+     "transform each module as it is loaded: default, or a comma-separated list of passes",
+     [](Configuration& c, Text text) { c.passes = parsePasses(text); }},
     {"trace.debugger.enabled", "debugger", "BOOL",
      "stop in the debugger at a fault and at Ctrl-C; `ocelot debug` is the usual way in",
      [](Configuration& c, Text text) { c.debugging.enabled = parseSwitch(text); }},

@@ -34,6 +34,8 @@ struct Configuration {
   std::optional<unsigned> multiprocessors;
   std::optional<uint64_t> memoryBytes;
   bool fuseMultiplyAdd = true;
+  /// A valid list for `passesNamed`.
+  std::string passes;
   bool hostPointers = false;
   bool optimise = true;
   bool asynchronousLaunches = true;

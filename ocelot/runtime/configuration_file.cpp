@@ -13,6 +13,7 @@
 #include "hydrazine/text.h"
 #include "ocelot/runtime/configuration.h"
 #include "ocelot/runtime/yaml_documents.h"
+#include "ocelot/transforms/catalogue.h"
 #include "trace-generators/metrics/metric.h"
 
 namespace ocelot::runtime {
@@ -86,6 +87,7 @@ class FileReader {
     if (!switchedDevices_.empty() && !seen_.contains("executive.devices")) {
       applyDeviceSwitches();
     }
+    applyPassSwitches();
     std::vector<std::string>& chosen = configuration_.tracing.generators;
     chosen.insert(chosen.end(), switchedGenerators_.begin(), switchedGenerators_.end());
     chosen = generators::parseMetricNames(fmt::to_string(fmt::join(chosen, ",")));
@@ -215,6 +217,12 @@ class FileReader {
       }
       return;
     }
+    if (const transforms::CatalogueRow* pass = classicPass(key)) {
+      if (isOn(value, origin)) {
+        switchedPasses_.insert(pass);
+      }
+      return;
+    }
     const auto classic = std::ranges::find_if(classicKeys(), [&](const ClassicKey& candidate) {
       return key == candidate.key || key.starts_with(std::string(candidate.key) + ".");
     });
@@ -236,6 +244,24 @@ class FileReader {
     return nullptr;
   }
 
+  /// The one that `optimizations.simplifyCFG` switches, for instance.
+  static const transforms::CatalogueRow* classicPass(const std::string& key) {
+    for (const transforms::CatalogueRow& row : transforms::catalogue()) {
+      if (!row.classicKey.empty() && key == "optimizations." + std::string(row.classicKey)) {
+        return &row;
+      }
+    }
+    return nullptr;
+  }
+
+  /// They follow those of `optimizations.passes`.
+  void applyPassSwitches() {
+    std::string& list = configuration_.passes;
+    for (const transforms::CatalogueRow* pass : switchedPasses_) {
+      list.append(list.empty() ? "" : ",").append(pass->name);
+    }
+  }
+
   /// A back end is on unless it is switched off.
   void applyDeviceSwitches() {
     configuration_.devices.clear();
@@ -255,6 +281,8 @@ class FileReader {
   std::set<std::string_view> seen_;
   std::map<DeviceKind, bool> switchedDevices_;
   std::vector<std::string> switchedGenerators_;
+  /// In the order of the catalogue.
+  std::set<const transforms::CatalogueRow*> switchedPasses_;
 };
 
 }  // namespace

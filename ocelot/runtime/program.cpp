@@ -5,11 +5,20 @@
 #include "ocelot/runtime/allocations.h"
 #include "ocelot/runtime/context.h"
 #include "ocelot/runtime/images.h"
+#include "ocelot/runtime/load_passes.h"
 #include "ocelot/transforms/link.h"
 
 namespace ocelot::runtime {
+namespace {
 
-Program::Program(ir::Module code) : code_(std::make_shared<const ir::Module>(std::move(code))) {
+std::shared_ptr<const ir::Module> afterLoadPasses(ir::Module code) {
+  applyLoadPasses(code);
+  return std::make_shared<const ir::Module>(std::move(code));
+}
+
+}  // namespace
+
+Program::Program(ir::Module code) : code_(afterLoadPasses(std::move(code))) {
   checkCallsResolve(*code_);
 }
 
@@ -17,7 +26,7 @@ std::shared_ptr<const ir::Module> Program::code() {
   const std::lock_guard lock(mutex_);
   if (!code_ && !failure_) {
     try {
-      code_ = std::make_shared<const ir::Module>(readImage(image_));
+      code_ = afterLoadPasses(readImage(image_));
     } catch (const StatusError& error) {
       failure_ = error;
     }

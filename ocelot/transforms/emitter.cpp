@@ -49,6 +49,14 @@ ir::Operand Emitter::compute(ir::Type type, std::string_view mnemonic,
   return result;
 }
 
+ir::Instruction& Emitter::move(ir::RegisterId target, const ir::Operand& source) {
+  const ir::Type type = function_.registers[target].type;
+  const bool isFloat = type == ir::Type::F32 || type == ir::Type::F64;
+  const bool keepsType = type == ir::Type::Pred || (isFloat && source.isImmediate());
+  return emit(std::string("mov.").append(nameOf(keepsType ? type : ir::bitsType(ir::bitsOf(type)))),
+              {ir::Operand::reg(target), source});
+}
+
 void Emitter::copyVariable(uint32_t from, uint32_t to) {
   const ir::Variable& source = function_.variables[from];
   const ir::Variable& target = function_.variables[to];

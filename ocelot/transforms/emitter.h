@@ -21,6 +21,9 @@ class Emitter {
   /// Emits an instruction whose first operand is a new register, and returns that register.
   ir::Operand compute(ir::Type type, std::string_view mnemonic, std::vector<ir::Operand> sources);
 
+  /// Emits the `mov` that suits the type of `target`, which must be one that `canMove`.
+  ir::Instruction& move(ir::RegisterId target, const ir::Operand& source);
+
   /// Copies the bytes that two of the function's variables both have.
   void copyVariable(uint32_t from, uint32_t to);
 
@@ -32,6 +35,9 @@ class Emitter {
   uint32_t line_;
   uint32_t location_;
 };
+
+/// PTX has no `mov` of 8 bits.
+inline bool canMove(ir::Type type) { return ir::bitsOf(type) != 8; }
 
 /// `[variable + offset]`, for one of a function's own variables.
 ir::Operand addressOf(uint32_t variable, int64_t offset = 0);

@@ -17,8 +17,7 @@
 #include <unordered_set>
 #include <utility>
 
-#include "ocelot/analysis/definitions.h"
-#include "ocelot/analysis/liveness.h"
+#include "ocelot/analysis/live_ranges.h"
 #include "ocelot/transforms/emitter.h"
 #include "ocelot/transforms/passes.h"
 
@@ -121,8 +120,7 @@ class Fuser {
       : keepsProducts_(keepsProducts),
         function_(unit.function),
         flow_(unit.analyses.get<analysis::ControlFlow>()),
-        liveness_(unit.analyses.get<analysis::Liveness>()),
-        definitions_(unit.analyses.get<analysis::Definitions>()),
+        ranges_(unit.analyses.get<analysis::LiveRanges>()),
         held_(function_.registers.size()),
         writes_(held_.size()),
         isConstant_(held_.size()) {}
@@ -132,7 +130,7 @@ class Fuser {
       for (const Instruction& instruction : function_.blocks[block].instructions)
         visit(instruction);
       // An only successor comes straight after its only predecessor in this order.
-      if (!runsStraightOn(block)) leaveStraightCode(liveness_.liveOut[block]);
+      if (!runsStraightOn(block)) leaveStraightCode(block);
     }
     for (const Operand& result : function_.results) needRounded(result);
     for (Addition& addition : additions_) choose(addition, true);
@@ -149,15 +147,25 @@ class Fuser {
            flow_.predecessors[next[0]].size() == 1;
   }
 
-  /// Whether one write to a register comes before all its reads, on every path.
-  bool isSettled(ir::RegisterId id) const {
-    return definitions_.isSingle(id) && !liveness_.liveIn[0][id];
+  bool isLiveAfter(ir::BlockId block, ir::RegisterId id) {
+    const auto [known, isNew] = liveIn_.try_emplace(id);
+    std::vector<ir::BlockId>& live = known->second;
+    if (isNew) {
+      live = ranges_.liveIn(id);
+      std::ranges::sort(live);
+    }
+    const auto isLiveIn = [&](ir::BlockId next) { return std::ranges::binary_search(live, next); };
+    const auto isHeld = [&](const Operand& result) {
+      return result.isRegister() && result.id == id;
+    };
+    return std::ranges::any_of(flow_.successors[block], isLiveIn) ||
+           (flow_.canLeave[block] && std::ranges::any_of(function_.results, isHeld));
   }
 
-  void leaveStraightCode(const hydrazine::BitSet& live) {
+  void leaveStraightCode(ir::BlockId block) {
     ++stretch_;
     for (const ir::RegisterId id : std::exchange(unsettledHolders_, {})) {
-      if (live[id]) needRounded(Operand::reg(id));
+      if (held_[id] && isLiveAfter(block, id)) needRounded(Operand::reg(id));
       held_[id].reset();
     }
   }
@@ -204,7 +212,7 @@ class Fuser {
       if (instruction.guard) needRounded(operand);
       ++writes_[operand.id];
       held_[operand.id] = result;
-      if (isSettled(operand.id)) {
+      if (ranges_.isSettled(operand.id)) {
         isConstant_[operand.id] = givesConstant(instruction);
       } else if (result) {
         unsettledHolders_.push_back(operand.id);
@@ -268,7 +276,7 @@ class Fuser {
       }
       for (unsigned i = 0; i < 2; ++i) {
         const Operand& factor = product.factors[i];
-        if (!factor.isRegister() || isSettled(factor.id)) continue;
+        if (!factor.isRegister() || ranges_.isSettled(factor.id)) continue;
         if (isFar || writesTo(factor) != product.factorWrites[i]) product.factorIsLost[i] = true;
       }
     }
@@ -354,8 +362,9 @@ class Fuser {
   bool keepsProducts_;
   ir::Function& function_;
   const analysis::ControlFlow& flow_;
-  const analysis::Liveness& liveness_;
-  const analysis::Definitions& definitions_;
+  const analysis::LiveRanges& ranges_;
+  /// The results of `ranges_.liveIn` so far, sorted.
+  std::unordered_map<ir::RegisterId, std::vector<ir::BlockId>> liveIn_;
   uint32_t stretch_ = 0;
   std::vector<Product> products_;
   std::vector<Addition> additions_;

@@ -17,12 +17,6 @@ using Kind = ir::Operand::Kind;
 /// A callee this small is hardly more code than a call to it.
 constexpr size_t kTinyCallee = 32;
 
-size_t sizeOf(const ir::Function& function) {
-  size_t size = 0;
-  for (const ir::BasicBlock& block : function.blocks) size += block.instructions.size();
-  return size;
-}
-
 template <typename Predicate>
 bool anyInstruction(const ir::Function& function, Predicate predicate) {
   return std::ranges::any_of(function.blocks, [&](const ir::BasicBlock& block) {
@@ -186,7 +180,7 @@ class Inliner {
       : function_(function),
         source_(source),
         sizeLimit_(sizeLimit),
-        size_(sizeOf(function)),
+        size_(instructionCount(function)),
         editor_(function) {}
 
   Preserved run() {
@@ -201,16 +195,14 @@ class Inliner {
   const ir::Function* bodyFor(const ir::Instruction& call) const {
     const std::optional<uint32_t> index = analysis::directCallee(call);
     const ir::Function* callee = index ? source_(*index) : nullptr;
-    if (callee == nullptr || !callee->isDefined()) return nullptr;
-    const auto isUnsized = [](const ir::Variable& variable) { return variable.count == 0; };
-    if (call.at(analysis::kCallArguments).size() != callee->parameters.size() ||
-        call.at(analysis::kCallResults).size() != callee->results.size() ||
-        std::ranges::any_of(callee->variables, isUnsized)) {
+    if (callee == nullptr ||
+        call.at(analysis::kCallArguments).size() != callee->parameters.size() ||
+        call.at(analysis::kCallResults).size() != callee->results.size()) {
       return nullptr;
     }
-    const size_t size = sizeOf(*callee);
+    const size_t size = instructionCount(*callee);
     if (size > kTinyCallee && size_ + size > sizeLimit_) return nullptr;
-    return anyInstruction(*callee, movesStack) ? nullptr : callee;
+    return canInline(*callee) ? callee : nullptr;
   }
 
   void inlineIn(ir::BlockId block) {
@@ -226,7 +218,7 @@ class Inliner {
         continue;
       }
       if (!frames_) frames_ = addVariable(function_, {.space = ir::Space::Local, .isArray = true});
-      size_ += sizeOf(*callee);
+      size_ += instructionCount(*callee);
       Expansion expansion(function_, *callee, instruction, *frames_);
       block = expansion.insertAfter(block, editor_, order_);
     }
@@ -242,6 +234,18 @@ class Inliner {
 };
 
 }  // namespace
+
+bool canInline(const ir::Function& callee) {
+  const auto isUnsized = [](const ir::Variable& variable) { return variable.count == 0; };
+  return callee.isDefined() && std::ranges::none_of(callee.variables, isUnsized) &&
+         !anyInstruction(callee, movesStack);
+}
+
+size_t instructionCount(const ir::Function& function) {
+  size_t count = 0;
+  for (const ir::BasicBlock& block : function.blocks) count += block.instructions.size();
+  return count;
+}
 
 Pass inlineCalls(CalleeSource source, size_t sizeLimit) {
   return [source = std::move(source), sizeLimit](Unit& unit) {

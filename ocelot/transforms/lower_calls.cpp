@@ -19,10 +19,24 @@ ir::Type carrierOf(ir::Type type) {
   return type == ir::Type::None ? ir::Type::B64 : ir::bitsType(ir::bytesOf(type) * 8);
 }
 
+void lowerPrototype(ir::Prototype& prototype) {
+  for (auto* formals : {&prototype.parameters, &prototype.results}) {
+    for (ir::Variable& formal : *formals) {
+      if (formal.type == ir::Type::Pred) formal.type = carrierOf(formal.type);
+      formal.space = ir::Space::Param;
+    }
+  }
+}
+
+using CallFilter = std::function<bool(const ir::Instruction& call)>;
+
 class Lowerer {
  public:
-  explicit Lowerer(ir::Function& function)
-      : function_(function), isFormal_(function.variables.size()) {
+  /// Of the calls, it lowers those that `isLowered` picks.
+  Lowerer(ir::Function& function, CallFilter isLowered)
+      : function_(function),
+        isLowered_(std::move(isLowered)),
+        isFormal_(function.variables.size()) {
     for (const auto* formals : {&function.parameters, &function.results}) {
       for (const Operand& formal : *formals) {
         if (formal.kind == Kind::Variable) isFormal_[formal.id] = true;
@@ -30,7 +44,7 @@ class Lowerer {
     }
   }
 
-  void run() {
+  Preserved lowerSignatureAndCalls() {
     if (!function_.isKernel && takesParameterAddress()) makeIndirectAccessesLocal();
     std::vector<ir::Instruction> prologue;
     Emitter entry(function_, prologue, {.line = function_.line});
@@ -44,9 +58,14 @@ class Lowerer {
       const Operand value = replaceWithVariable(result);
       registerResults_.emplace_back(value, result.id);
     }
+    lowerBlocks();
+    if (prologue.empty()) return Preserved::ControlFlow;
+    addEntryBlock(std::move(prologue));
+    return Preserved::Nothing;
+  }
+
+  void lowerBlocks() {
     for (ir::BasicBlock& block : function_.blocks) lower(block);
-    for (ir::Prototype& prototype : function_.prototypes) lower(prototype);
-    if (!prologue.empty()) addEntryBlock(std::move(prologue));
   }
 
  private:
@@ -161,7 +180,7 @@ class Lowerer {
 
   void lower(ir::BasicBlock& block) {
     for (ir::Instruction& instruction : std::exchange(block.instructions, {})) {
-      if (instruction.opcode() == ir::Opcode::Call) {
+      if (instruction.opcode() == ir::Opcode::Call && isLowered_(instruction)) {
         lowerCall(std::move(instruction), block.instructions);
         continue;
       }
@@ -170,15 +189,6 @@ class Lowerer {
         for (const auto& [value, variable] : registerResults_) store(emitter, value, variable);
       }
       block.instructions.push_back(std::move(instruction));
-    }
-  }
-
-  static void lower(ir::Prototype& prototype) {
-    for (auto* formals : {&prototype.parameters, &prototype.results}) {
-      for (ir::Variable& formal : *formals) {
-        if (formal.type == ir::Type::Pred) formal.type = carrierOf(formal.type);
-        formal.space = ir::Space::Param;
-      }
     }
   }
 
@@ -192,6 +202,7 @@ class Lowerer {
   }
 
   ir::Function& function_;
+  CallFilter isLowered_;
   std::vector<bool> isFormal_;
   /// Each with the variable that now returns it.
   std::vector<std::pair<Operand, uint32_t>> registerResults_;
@@ -200,9 +211,23 @@ class Lowerer {
 }  // namespace
 
 Preserved lowerCalls(Unit& unit) {
-  const size_t blocks = unit.function.blocks.size();
-  Lowerer(unit.function).run();
-  return unit.function.blocks.size() == blocks ? Preserved::ControlFlow : Preserved::Nothing;
+  std::ranges::for_each(unit.function.prototypes, lowerPrototype);
+  return Lowerer(unit.function, [](const auto&) { return true; }).lowerSignatureAndCalls();
+}
+
+Preserved lowerSignature(Unit& unit) {
+  return Lowerer(unit.function, [](const auto&) { return false; }).lowerSignatureAndCalls();
+}
+
+Pass lowerCallsTo(std::function<bool(uint32_t index)> isCallee) {
+  return [isCallee = std::move(isCallee)](Unit& unit) {
+    const auto isLowered = [&](const ir::Instruction& call) {
+      const std::optional<uint32_t> callee = analysis::directCallee(call);
+      return callee && isCallee(*callee);
+    };
+    Lowerer(unit.function, isLowered).lowerBlocks();
+    return Preserved::ControlFlow;
+  };
 }
 
 }  // namespace ocelot::transforms

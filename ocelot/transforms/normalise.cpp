@@ -42,14 +42,21 @@ bool isGuardedSetOfFloat(const ir::Instruction& instruction) {
 
 /// ptxas guards the comparison of such a `set`, but not the conversion of its 0 or -1 to a float,
 /// so the other threads convert what their destination held.
-void convertSkippedLanes(Emitter& emitter, const ir::Instruction& set) {
-  const unsigned bits = ir::bitsOf(set.type());
-  const std::string width = std::to_string(bits);
+void appendUnguardedSet(ir::Function& function, ir::Instruction set,
+                        std::vector<ir::Instruction>& output) {
+  Emitter emitter(function, output, set);
+  const ir::Type bits = ir::bitsType(ir::bitsOf(set.type()));
+  const std::string width = std::to_string(ir::bitsOf(bits));
+  const std::string convert = "cvt.rn." + std::string(ir::nameOf(set.type())) + ".s" + width;
+  const ir::Guard guard = *std::exchange(set.guard, std::nullopt);
   const ir::Operand destination = ir::Operand::reg(set.operands[0].id);
-  const ir::Operand held = emitter.compute(ir::bitsType(bits), "mov.b" + width, {destination});
-  const ir::Operand size = emitter.compute(ir::bitsType(bits), "abs.s" + width, {held});
-  emitter.emit("cvt.rn." + std::string(ir::nameOf(set.type())) + ".s" + width, {destination, size})
-      .guard = ir::Guard{set.guard->predicate, !set.guard->negated};
+  const ir::Operand result = ir::Operand::reg(function.addRegister(bits));
+  set.operands[0].id = result.id;
+  output.push_back(std::move(set));
+
+  const ir::Operand held = emitter.compute(bits, "mov.b" + width, {destination});
+  emitter.emit(convert, {destination, emitter.compute(bits, "abs.s" + width, {held})});
+  emitter.emit("mov.b" + width, {destination, result}).guard = guard;
 }
 
 /// Appends to `output` what stands for `instruction`, and says whether that differs from it.
@@ -64,9 +71,8 @@ bool appendNormal(Unit& unit, ir::Instruction instruction, std::vector<ir::Instr
     changed = true;
   }
   if (isGuardedSetOfFloat(instruction)) {
-    Emitter emitter(unit.function, output, instruction);
-    convertSkippedLanes(emitter, instruction);
-    changed = true;
+    appendUnguardedSet(unit.function, std::move(instruction), output);
+    return true;
   }
   output.push_back(std::move(instruction));
   return changed;

@@ -20,7 +20,7 @@ Preserved orderBlocks(Unit& unit);
 
 /// Spells out what ptxas makes of a few forms, so that no back end need know them: the implied
 /// `.ftz` of `sm_1x` targets, and guards on `testp` and on a `set` that gives a float.
-/// It must see a function as it was written, and only once.
+/// It must see a function before other passes do. A second run changes nothing.
 Preserved normalise(Unit& unit);
 
 /// Where an inner loop has the same header as the loop around it, gives the outer one its own.
@@ -39,6 +39,11 @@ Preserved fuseKeepingProducts(Unit& unit);
 /// parameters are accessed in `.param` space through a register.
 Preserved lowerCalls(Unit& unit);
 
+/// The parts of that which inlining needs: for a function's own parameters and results, and for its
+/// direct calls of some others.
+Preserved lowerSignature(Unit& unit);
+Pass lowerCallsTo(std::function<bool(uint32_t index)> isCallee);
+
 /// Gives the body, after `lowerCalls`, to put in place of a call to a function; null keeps the
 /// call.
 using CalleeSource = std::function<const ir::Function*(uint32_t index)>;
@@ -48,9 +53,16 @@ using CalleeSource = std::function<const ir::Function*(uint32_t index)>;
 /// `lowerCalls`.
 Pass inlineCalls(CalleeSource source, size_t sizeLimit = 50'000);
 
+/// Whether `inlineCalls` takes a function, given room.
+bool canInline(const ir::Function& callee);
+size_t instructionCount(const ir::Function& function);
+
 /// Keeps in registers the `.local` and `.param` variables that are only loaded and stored at
 /// constant offsets, by name or through addresses that go nowhere else.
 Preserved promoteVariables(Unit& unit);
+
+/// The same for `.param` variables alone, which are never volatile.
+Preserved promoteParameters(Unit& unit);
 
 /// Gives a generic `ld`, `st`, `atom` or `red` the state space that its address is known to be in.
 Preserved inferAddressSpaces(Unit& unit);
@@ -73,6 +85,9 @@ Preserved simplifyControlFlow(Unit& unit);
 
 /// Reads the source of a `mov` in place of its result, where both must hold the same value.
 Preserved propagateCopies(Unit& unit);
+
+/// The same, but with only those changes of a register's type that ptxas accepts everywhere.
+Preserved propagateCopiesStrictly(Unit& unit);
 
 /// Removes pure instructions whose results nothing needs.
 Preserved eliminateDeadCode(Unit& unit);

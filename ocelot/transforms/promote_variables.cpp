@@ -105,6 +105,13 @@ class Promoter {
                    unit.analyses.get<analysis::Definitions>()),
         promoted_(function_.variables.size(), ScalarisedVariable()) {}
 
+  Promoter& keepLocals() {
+    for (size_t id = 0; id < promoted_.size(); ++id) {
+      if (function_.variables[id].space != ir::Space::Param) promoted_[id].reset();
+    }
+    return *this;
+  }
+
   Preserved run() {
     for (const auto* formals : {&function_.parameters, &function_.results}) {
       for (const Operand& formal : *formals) {
@@ -202,5 +209,7 @@ class Promoter {
 }  // namespace
 
 Preserved promoteVariables(Unit& unit) { return Promoter(unit).run(); }
+
+Preserved promoteParameters(Unit& unit) { return Promoter(unit).keepLocals().run(); }
 
 }  // namespace ocelot::transforms

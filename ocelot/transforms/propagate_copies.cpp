@@ -27,6 +27,11 @@ bool canStandIn(ir::Type now, ir::Type before, ir::Type read) {
   return !ir::isFloat(now) && !ir::isFloat(read);
 }
 
+/// ptxas wants one type in a vector, and for some instructions refuses a float as untyped bits.
+bool canAlwaysStandIn(ir::Type now, ir::Type before, const Operand& operand) {
+  return now == before || isUntyped(now) || (now == operand.type && !operand.listed);
+}
+
 /// The instructions through which addresses are computed.
 bool takesImmediate(const ir::Instruction& instruction, const Operand& operand) {
   const Opcode opcode = instruction.opcode();
@@ -42,8 +47,9 @@ bool takesImmediate(const ir::Instruction& instruction, const Operand& operand) 
 /// register is written again. If neither ever is, it holds in every block that it dominates.
 class Propagator {
  public:
-  explicit Propagator(Unit& unit)
+  Propagator(Unit& unit, bool isStrict)
       : unit_(unit),
+        isStrict_(isStrict),
         registers_(unit.function.registers),
         dominators_(unit.analyses.get<analysis::Dominators>()),
         definitions_(unit.analyses.get<analysis::Definitions>()),
@@ -89,6 +95,13 @@ class Propagator {
             dominators_.dominates(definitions_.only[source.id].block, block_));
   }
 
+  bool fits(ir::RegisterId id, const Operand& operand) const {
+    const ir::Type now = registers_[id].type;
+    const ir::Type before = registers_[operand.id].type;
+    return canStandIn(now, before, operand.type) &&
+           (!isStrict_ || canAlwaysStandIn(now, before, operand));
+  }
+
   void rewriteSources(ir::Instruction& instruction) {
     if (instruction.guard) {
       const Operand* source = sourceOf(instruction.guard->predicate);
@@ -106,8 +119,7 @@ class Propagator {
         operand.id = 0;
         operand.value = source->value;
         changed_ = true;
-      } else if (source->isRegister() && canStandIn(registers_[source->id].type,
-                                                    registers_[operand.id].type, operand.type)) {
+      } else if (source->isRegister() && fits(source->id, operand)) {
         operand.id = source->id;
         changed_ = true;
       }
@@ -129,6 +141,7 @@ class Propagator {
   }
 
   Unit& unit_;
+  bool isStrict_;
   const std::vector<ir::Register>& registers_;
   const analysis::Dominators& dominators_;
   const analysis::Definitions& definitions_;
@@ -141,6 +154,8 @@ class Propagator {
 
 }  // namespace
 
-Preserved propagateCopies(Unit& unit) { return Propagator(unit).run(); }
+Preserved propagateCopies(Unit& unit) { return Propagator(unit, false).run(); }
+
+Preserved propagateCopiesStrictly(Unit& unit) { return Propagator(unit, true).run(); }
 
 }  // namespace ocelot::transforms

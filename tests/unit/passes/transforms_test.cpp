@@ -61,8 +61,8 @@ TEST(Normalise, Examples) {
           {"testp loses its guard", "@p0 testp.finite.f32 p1, f0; ret;",
            "testp.finite.f32 p1, f0; ret;"},
           {"threads that skip a set convert its destination", "@p0 set.lt.f32.s32 f0, r0, r1; ret;",
-           "mov.b32 t0, f0; abs.s32 t1, t0; @!p0 cvt.rn.f32.s32 f0, t1; "
-           "@p0 set.lt.f32.s32 f0, r0, r1; ret;"},
+           "set.lt.f32.s32 t0, r0, r1; mov.b32 t1, f0; abs.s32 t2, t1; cvt.rn.f32.s32 f0, t2; "
+           "@p0 mov.b32 f0, t0; ret;"},
       });
 }
 
