@@ -84,6 +84,14 @@ Fit fit(const Row& row, Words words) {
   return result;
 }
 
+/// A quick test that most rows fail: whether each word is in one of the row's groups.
+bool mayFit(const Row& row, Words words) {
+  return row.openEnded || std::ranges::all_of(words, [&](std::string_view word) {
+           return std::ranges::any_of(
+               row.groups, [&](const Row::Group& group) { return contains(group, word); });
+         });
+}
+
 /// Says what keeps `words` from the nearest of the rows.
 std::string diagnose(std::span<const Row* const> rows, Words words) {
   const bool anySupported = std::ranges::any_of(rows, &Row::supported);
@@ -132,7 +140,7 @@ std::unique_ptr<Entry> lookUp(std::string_view text) {
 
   std::vector<const Row*> matches;
   for (const Row* row : rows) {
-    if (fit(*row, words).distance() == 0) matches.push_back(row);
+    if (mayFit(*row, words) && fit(*row, words).distance() == 0) matches.push_back(row);
   }
   if (matches.empty()) throw hydrazine::Error(diagnose(rows, words) + " in " + quoted);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 #include "ocelot/ir/names.h"
 #include "ocelot/ir/print_declaration.h"
@@ -41,26 +42,38 @@ std::vector<bool> declaredAhead(const Module& module) {
   return ahead;
 }
 
-/// The module's variables, each after those that its initialiser names.
+bool namesAnotherVariable(const Variable& variable, uint32_t id) {
+  return std::ranges::any_of(variable.relocations, [&](const Relocation& relocation) {
+    return relocation.target.kind == Kind::Global && relocation.target.id != id;
+  });
+}
+
+/// The module's variables, each after those that its initialiser names. Empty if they form a cycle.
 std::vector<uint32_t> declarationOrder(const Module& module) {
+  enum class State : uint8_t { Unseen, Open, Placed };
   std::vector<uint32_t> order;
-  std::vector<bool> seen(module.variables.size());
+  std::vector<State> states(module.variables.size());
   std::vector<std::pair<uint32_t, size_t>> stack;
   const auto enter = [&](uint32_t id) {
-    if (!seen[id]) stack.emplace_back(id, 0);
-    seen[id] = true;
+    if (states[id] != State::Unseen) return;
+    stack.emplace_back(id, 0);
+    states[id] = State::Open;
   };
-  for (uint32_t root = 0; root < seen.size(); ++root) {
+  for (uint32_t root = 0; root < states.size(); ++root) {
     for (enter(root); !stack.empty();) {
       const auto [id, next] = stack.back();
       const std::vector<Relocation>& relocations = module.variables[id].relocations;
       if (next == relocations.size()) {
         order.push_back(id);
+        states[id] = State::Placed;
         stack.pop_back();
         continue;
       }
       ++stack.back().second;
-      if (relocations[next].target.kind == Kind::Global) enter(relocations[next].target.id);
+      const Operand& target = relocations[next].target;
+      if (target.kind != Kind::Global || target.id == id) continue;
+      if (states[target.id] == State::Open) return {};
+      enter(target.id);
     }
   }
   return order;
@@ -78,23 +91,21 @@ class Printer {
     for (size_t i = 0; i < ahead.size(); ++i) {
       if (ahead[i]) printForwardDeclaration(module_.functions[i]);
     }
-    if (!module_.variables.empty()) text_ += '\n';
-    for (const uint32_t id : declarationOrder(module_)) {
-      text_ += printDeclaration(module_, module_.variables[id]) + ";\n";
-    }
+    if (!module_.variables.empty()) printVariables();
     // In the order in which a parser meets the names, so that printing again changes nothing.
     for (const bool declared : {true, false}) {
       for (size_t i = 0; i < ahead.size(); ++i) {
         if (ahead[i] != declared || !module_.functions[i].isDefined()) continue;
         text_ += '\n';
-        printFunction(module_.functions[i]);
+        printFunction(withPrintableNames(module_, module_.functions[i]));
       }
     }
     printInlinedNames();
+    printDebugSections();
   }
 
-  void printFunction(const Function& original) {
-    const Function function = withPrintableNames(module_, original);
+  /// Its names must be printable.
+  void printFunction(const Function& function) {
     text_ += printSignature(module_, function);
     if (!function.isDefined()) {
       text_ += ";\n";
@@ -119,11 +130,8 @@ class Printer {
   using Place = std::array<uint32_t, 3>;
 
   void printHeader() {
-    // The DWARF sections that `debug` promises are not kept.
-    std::vector<std::string> targets = module_.targets;
-    std::erase(targets, "debug");
     text_ += fmt::format(".version {}.{}\n.target {}\n", module_.versionMajor, module_.versionMinor,
-                         fmt::join(targets, ", "));
+                         fmt::join(module_.targets, ", "));
     if (std::pair(module_.versionMajor, module_.versionMinor) >= std::pair(2U, 3U)) {
       text_ += fmt::format(".address_size {}\n", module_.addressSize);
     }
@@ -133,16 +141,34 @@ class Printer {
   }
 
   void printForwardDeclaration(const Function& function) {
-    const Function signature{.name = function.name,
-                             .isKernel = function.isKernel,
-                             .noReturn = function.noReturn,
-                             .linkage = function.linkage,
-                             .results = function.results,
-                             .parameters = function.parameters,
-                             .registers = function.registers,
-                             .variables = function.variables};
+    Function signature = withPrintableNames(module_, function);
+    signature.blocks.clear();
     text_ += '\n';
     printFunction(signature);
+  }
+
+  void printVariables() {
+    text_ += '\n';
+    const auto declare = [&](const Variable& variable) {
+      text_ += printDeclaration(module_, variable) + ";\n";
+    };
+    const std::vector<uint32_t> order = declarationOrder(module_);
+    for (const uint32_t id : order) declare(module_.variables[id]);
+    if (!order.empty()) return;
+
+    // Only an earlier `.extern` can break a cycle.
+    std::vector<uint32_t> postponed;
+    for (uint32_t id = 0; id < module_.variables.size(); ++id) {
+      Variable variable = module_.variables[id];
+      if (namesAnotherVariable(variable, id)) {
+        postponed.push_back(id);
+        variable.linkage = Linkage::Extern;
+        variable.initializer.clear();
+        variable.relocations.clear();
+      }
+      declare(variable);
+    }
+    for (const uint32_t id : postponed) declare(module_.variables[id]);
   }
 
   /// Declares the registers that the text mentions, by type.
@@ -212,12 +238,27 @@ class Printer {
     return {location.file + 1, location.line, location.column};
   }
 
+  /// One id for all locations that print alike, which a parser could not tell apart.
+  uint32_t firstLike(uint32_t id) {
+    if (id == 0) return 0;
+    if (firstLike_.empty()) firstLike_.resize(module_.locations.size());
+    uint32_t& first = firstLike_[id - 1];
+    if (first == 0) {
+      const Location& location = module_.locations[id - 1];
+      const uint32_t site = firstLike(location.inlinedAt);
+      const std::string_view function = site == 0 ? std::string_view() : location.inlinedFunction;
+      first = firstOf_.try_emplace({placeOf(id), site, function}, id).first->second;
+    }
+    return first;
+  }
+
   /// `inlined_at` means the latest `.loc` of that place, so call sites may have to come first.
-  void printLocation(uint32_t id) {
+  void printLocation(uint32_t wanted) {
+    const uint32_t id = firstLike(wanted);
     if (id == 0 || id == location_) return;
     location_ = id;
     std::vector<uint32_t> chain = {id};
-    while (const uint32_t site = module_.locations[chain.back() - 1].inlinedAt) {
+    while (const uint32_t site = firstLike(module_.locations[chain.back() - 1].inlinedAt)) {
       if (latest_[placeOf(site)] == site) break;
       chain.push_back(site);
     }
@@ -225,7 +266,7 @@ class Printer {
       const Location& location = module_.locations[*next - 1];
       text_ += fmt::format("  .loc {}", fmt::join(placeOf(*next), " "));
       if (location.inlinedAt != 0) {
-        const auto name = inlinedNames_.emplace(location.inlinedFunction, inlinedNames_.size());
+        const auto name = inlinedNames_.try_emplace(location.inlinedFunction, inlinedNames_.size());
         text_ += fmt::format(", function_name $inlined{}, inlined_at {}", name.first->second,
                              fmt::join(placeOf(location.inlinedAt), " "));
       }
@@ -245,12 +286,21 @@ class Printer {
     text_ += "}\n";
   }
 
+  /// The target `debug` turns optimisation off, and so decides results; but it needs these
+  /// sections.
+  void printDebugSections() {
+    if (std::ranges::count(module_.targets, "debug") == 0) return;
+    text_ += "\n.section .debug_abbrev\n{\n}\n\n.section .debug_info\n{\n}\n";
+  }
+
   const Module& module_;
   std::string text_;
   unsigned branchTables_ = 0;
   uint32_t location_ = 0;
   std::map<Place, uint32_t> latest_;
-  std::map<std::string, size_t> inlinedNames_;
+  std::vector<uint32_t> firstLike_;
+  std::map<std::tuple<Place, uint32_t, std::string_view>, uint32_t> firstOf_;
+  std::map<std::string_view, size_t> inlinedNames_;
 };
 
 }  // namespace
@@ -263,7 +313,7 @@ std::string print(const Module& module) {
 
 std::string print(const Module& module, const Function& function) {
   Printer printer(module);
-  printer.printFunction(function);
+  printer.printFunction(withPrintableNames(module, function));
   return printer.take();
 }
 

@@ -1,9 +1,11 @@
 #include "ocelot/parser/body.h"
 
 #include "ocelot/ir/names.h"
-#include "ocelot/ir/signature.h"
 #include "ocelot/parser/declarations.h"
+#include "ocelot/parser/functions.h"
 #include "ocelot/parser/instructions.h"
+#include "ocelot/parser/limits.h"
+#include "ocelot/parser/pragmas.h"
 
 namespace ocelot::parser {
 namespace {
@@ -60,29 +62,36 @@ class BodyParser {
     } else if (lexer_.accept(".file")) {
       context_.debugInfo.parseFile();
     } else if (lexer_.accept(".pragma")) {
-      for (std::string& pragma : parsePragmas(lexer_)) {
-        // This hint is about the next load, and would be wrong anywhere else in the block.
-        if (!pragma.starts_with("used_bytes_mask"))
-          openBlock().pragmas.push_back(std::move(pragma));
-      }
+      for (std::string& pragma : parsePragmas(lexer_)) addPragma(std::move(pragma), openBlock());
     } else {
-      const ir::Linkage linkage = parseLinkage(lexer_);
-      if (!atDeclaration(lexer_)) lexer_.failExpected("an instruction, a declaration or '}'");
-      // Before PTX 1.4 a kernel declared its parameters here, and nothing else was a `.param`.
-      const bool inSignature =
-          function_.isKernel && context_.module.versionMajor < 2 && lexer_.at(".param");
-      const size_t first = function_.variables.size();
-      parseDeclaration(context_, linkage, &function_);
-      for (auto id = static_cast<uint32_t>(first); inSignature && id < function_.variables.size();
-           ++id) {
-        function_.parameters.push_back(
-            {.kind = Kind::Variable, .type = function_.variables[id].type, .id = id});
-      }
+      parseDeclared(parseLinkage(lexer_));
+    }
+  }
+
+  void parseDeclared(ir::Linkage linkage) {
+    if (lexer_.at(".func")) {
+      parseFunction(context_, linkage);
+      return;
+    }
+    if (!atDeclaration(lexer_)) lexer_.failExpected("an instruction, a declaration or '}'");
+    // Before PTX 1.4 a kernel declared its parameters here, and nothing else was a `.param`.
+    const bool inSignature =
+        function_.isKernel && context_.module.versionMajor < 2 && lexer_.at(".param");
+    const size_t first = function_.variables.size();
+    parseDeclaration(context_, linkage, &function_);
+    if (!inSignature) return;
+    for (auto id = static_cast<uint32_t>(first); id < function_.variables.size(); ++id) {
+      function_.parameters.push_back(
+          {.kind = Kind::Variable, .type = function_.variables[id].type, .id = id});
+    }
+    if (function_.parameters.size() > limits::kParameters) {
+      lexer_.failLimit(lexer_.peek(), "too many parameters", limits::kParameters);
     }
   }
 
   void parseLabelled(const Token& name) {
-    if (name.text.find('.') != std::string_view::npos) lexer_.fail(name, "malformed label");
+    if (name.text.find_first_of(".:") != std::string_view::npos)
+      lexer_.fail(name, "malformed label");
     if (lexer_.accept(".branchtargets")) {
       code_.parseBranchTargets(name);
     } else if (lexer_.accept(".callprototype")) {
@@ -104,7 +113,8 @@ class BodyParser {
       if (target.kind != Kind::Function)
         lexer_.fail(name, quoted(name.text) + " is not a function");
     } while (lexer_.accept(","));
-    return prototypeOf(context_.module.functions[target.id]);
+    context_.expansion.charge(lexer_.peek(), footprintOf(context_.prototypes[target.id]));
+    return context_.prototypes[target.id];
   }
 
   void declarePrototype(const Token& name, ir::Prototype prototype) {
@@ -115,7 +125,10 @@ class BodyParser {
 
   void startBlock(const Token& label) {
     std::vector<ir::BasicBlock>& blocks = function_.blocks;
-    if (!blocks.back().label.empty() || !blocks.back().instructions.empty()) blocks.emplace_back();
+    const ir::BasicBlock& last = blocks.back();
+    if (!last.label.empty() || !last.instructions.empty() || !last.pragmas.empty()) {
+      blocks.emplace_back();
+    }
     blocks.back().label = label.text;
     context_.scopes.defineLabel(label, blocks.size() - 1);
   }
@@ -163,14 +176,5 @@ class BodyParser {
 }  // namespace
 
 void parseBody(Context& context, ir::Function& function) { BodyParser(context, function).parse(); }
-
-std::vector<std::string> parsePragmas(Lexer& lexer) {
-  std::vector<std::string> pragmas;
-  do {
-    pragmas.emplace_back(lexer.expectString());
-  } while (lexer.accept(","));
-  lexer.expect(";");
-  return pragmas;
-}
 
 }  // namespace ocelot::parser

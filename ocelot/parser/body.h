@@ -7,7 +7,4 @@ namespace ocelot::parser {
 /// Reads a function's body from its opening brace, and closes the scope of its parameters.
 void parseBody(Context& context, ir::Function& function);
 
-/// Reads what follows `.pragma`, with the semicolon.
-std::vector<std::string> parsePragmas(Lexer& lexer);
-
 }  // namespace ocelot::parser

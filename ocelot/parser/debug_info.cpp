@@ -1,6 +1,7 @@
 #include "ocelot/parser/debug_info.h"
 
 #include "ocelot/parser/expression.h"
+#include "ocelot/parser/limits.h"
 
 namespace ocelot::parser {
 
@@ -30,20 +31,32 @@ uint32_t DebugInfo::parseLocation() {
   if (!lexer_.accept(",")) return intern(place, 0, {});
 
   lexer_.expect("function_name");
-  StringReference function;
-  function.first = lexer_.at(".debug_str") ? lexer_.next().text : lexer_.expectName().text;
-  function.second = parseDisplacement(lexer_);
+  const Token label = lexer_.at(".debug_str") ? lexer_.next() : lexer_.expectName();
+  const StringReference function = {indexOfLabel(label.text),
+                                    static_cast<uint32_t>(parseDisplacement(lexer_))};
   lexer_.expect(",");
   lexer_.expect("inlined_at");
   const Place site = parsePlace();
+  // Printing repeats the whole chain of calls, so a very long one starts afresh.
   const auto known = latest_.find(site);
-  return intern(place, known != latest_.end() ? known->second : intern(site, 0, {}), function);
+  const bool continues =
+      known != latest_.end() && inlinings_[known->second - 1].depth < limits::kInliningDepth;
+  return intern(place, continues ? known->second : intern(site, 0, {}), function);
+}
+
+uint32_t DebugInfo::indexOfLabel(std::string_view label) {
+  const auto [entry, isNew] = labels_.try_emplace(label, stringOffsets_.size());
+  if (isNew) stringOffsets_.emplace_back();
+  return entry->second;
 }
 
 uint32_t DebugInfo::intern(Place place, uint32_t inlinedAt, StringReference function) {
-  const auto [entry, isNew] =
-      locations_.try_emplace({place, inlinedAt, function}, module_.locations.size() + 1);
-  if (isNew) module_.locations.push_back({place[0], place[1], place[2], inlinedAt, {}});
+  const Key key = {place[0], place[1], place[2], inlinedAt, function[0], function[1]};
+  const auto [entry, isNew] = locations_.try_emplace(key, module_.locations.size() + 1);
+  if (isNew) {
+    module_.locations.push_back({place[0], place[1], place[2], inlinedAt, {}});
+    inlinings_.push_back({function, inlinedAt == 0 ? 0 : inlinings_[inlinedAt - 1].depth + 1});
+  }
   return latest_[place] = entry->second;
 }
 
@@ -58,18 +71,19 @@ void DebugInfo::parseSection() {
     if (holdsStrings && lexer_.at(Token::Kind::Number)) {
       strings_ += static_cast<char>(parseConstant(lexer_).bits);
     } else if (const Token token = next("}"); holdsStrings && lexer_.accept(":")) {
-      stringLabels_[token.text] = strings_.size();
+      const uint32_t label = indexOfLabel(token.text);
+      stringOffsets_[label] = strings_.size();
     }
   }
 }
 
-void DebugInfo::finish() {
-  for (const auto& [key, id] : locations_) {
-    const auto& [label, displacement] = std::get<StringReference>(key);
-    const auto found = stringLabels_.find(label);
-    if (found == stringLabels_.end()) continue;
-    const size_t start = found->second + displacement;
-    if (start < strings_.size()) module_.locations[id - 1].inlinedFunction = &strings_[start];
+void DebugInfo::finish(Expansion& expansion) {
+  for (size_t i = 0; i < inlinings_.size(); ++i) {
+    const auto [label, displacement] = inlinings_[i].function;
+    const std::optional<size_t>& offset = stringOffsets_[label];
+    if (inlinings_[i].depth == 0 || !offset || *offset + displacement >= strings_.size()) continue;
+    module_.locations[i].inlinedFunction = &strings_[*offset + displacement];
+    expansion.charge(lexer_.peek(), module_.locations[i].inlinedFunction.size());
   }
 }
 

@@ -1,14 +1,15 @@
 #pragma once
 
 #include <array>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
-#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <vector>
 
 #include "ocelot/ir/module.h"
+#include "ocelot/parser/expansion.h"
 #include "ocelot/parser/lexer.h"
 
 namespace ocelot::parser {
@@ -24,26 +25,45 @@ class DebugInfo {
   /// Keeps the strings of `.debug_str`, and skips all else.
   void parseSection();
   /// Names the inlined functions, whose strings come after the code.
-  void finish();
+  void finish(Expansion& expansion);
 
  private:
   /// File, line and column.
   using Place = std::array<uint32_t, 3>;
-  /// A label in `.debug_str` and an offset from it.
-  using StringReference = std::pair<std::string_view, int64_t>;
+  /// A label in `.debug_str`, by its index in `stringOffsets_`, and an offset from it.
+  using StringReference = std::array<uint32_t, 2>;
+  /// A place, its call site and the inlined function.
+  using Key = std::array<uint32_t, 6>;
+  struct Hash {
+    template <size_t Count>
+    size_t operator()(const std::array<uint32_t, Count>& words) const {
+      uint64_t hash = 0;
+      for (const uint32_t word : words) hash = (hash + word) * 0x9E3779B97F4A7C15;
+      return hash;
+    }
+  };
+  /// What is known of a location besides its `ir::Location`.
+  struct Inlining {
+    StringReference function;
+    uint32_t depth;
+  };
 
   uint32_t parseFileIndex();
   Place parsePlace();
+  uint32_t indexOfLabel(std::string_view label);
   uint32_t intern(Place place, uint32_t inlinedAt, StringReference function);
 
   Lexer& lexer_;
   ir::Module& module_;
-  std::map<uint64_t, uint32_t> fileIndices_;
-  std::map<std::tuple<Place, uint32_t, StringReference>, uint32_t> locations_;
+  boost::unordered_flat_map<uint32_t, uint32_t> fileIndices_;
+  boost::unordered_flat_map<Key, uint32_t, Hash> locations_;
+  std::vector<Inlining> inlinings_;
   /// The last location at each place, which is the one that `inlined_at` means.
-  std::map<Place, uint32_t> latest_;
+  boost::unordered_flat_map<Place, uint32_t, Hash> latest_;
   std::string strings_;
-  std::map<std::string_view, size_t> stringLabels_ = {{".debug_str", 0}};
+  boost::unordered_flat_map<std::string_view, uint32_t> labels_ = {{".debug_str", 0}};
+  /// Where each label stands in `strings_`, once it is defined.
+  std::vector<std::optional<size_t>> stringOffsets_ = {0};
 };
 
 }  // namespace ocelot::parser

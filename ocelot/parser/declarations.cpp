@@ -6,6 +6,7 @@
 #include "ocelot/ir/names.h"
 #include "ocelot/parser/expression.h"
 #include "ocelot/parser/initializer.h"
+#include "ocelot/parser/limits.h"
 
 namespace ocelot::parser {
 namespace {
@@ -14,10 +15,6 @@ using ir::Linkage;
 using ir::Space;
 using ir::Type;
 using Kind = ir::Operand::Kind;
-
-constexpr uint64_t kMaxBytes = uint64_t{1} << 40;
-constexpr size_t kMaxDimensions = 32;
-constexpr uint64_t kMaxRegisterRange = uint64_t{1} << 24;
 
 std::optional<Space> spaceAt(const Lexer& lexer) {
   if (!lexer.at(Token::Kind::Directive)) return std::nullopt;
@@ -85,6 +82,9 @@ ir::Variable parseSpecifiers(Lexer& lexer) {
     lexer.fail(lexer.peek(), "only registers can be predicates");
   }
   if (*space == Space::Tex) variable.type = Type::TexRef;
+  if (!variable.attributes.empty() && (*space != Space::Param || variable.type >= Type::TexRef)) {
+    lexer.fail(lexer.peek(), "only a parameter that holds an address can have '.ptr'");
+  }
   if (variable.alignment == 0) variable.alignment = bytesOf(variable.type) * variable.vectorSize;
   return variable;
 }
@@ -96,8 +96,11 @@ std::vector<uint64_t> parseExtents(Lexer& lexer, ir::Variable& variable) {
   while (lexer.at("[")) {
     const Token bracket = lexer.next();
     if (variable.space == Space::Reg) lexer.fail(bracket, "registers cannot form an array");
-    if (extents.size() == kMaxDimensions) lexer.fail(bracket, "too many dimensions");
-    const uint64_t extent = lexer.at("]") ? 0 : parseCount(lexer, "a size", kMaxBytes / bytes);
+    if (extents.size() == limits::kDimensions) {
+      lexer.failLimit(bracket, "too many dimensions", limits::kDimensions);
+    }
+    const uint64_t extent =
+        lexer.at("]") ? 0 : parseCount(lexer, "a size", limits::kVariableBytes / bytes);
     if (extent == 0 && !extents.empty())
       lexer.fail(bracket, "only the first size can be left open");
     lexer.expect("]");
@@ -114,10 +117,15 @@ template <typename Declare>
 void parseParameterList(Lexer& lexer, Declare declare) {
   lexer.expect("(");
   if (lexer.accept(")")) return;
+  uint64_t count = 0;
   do {
     if (!lexer.at(".param") && !lexer.at(".reg")) lexer.failExpected("'.param' or '.reg'");
     ir::Variable variable = parseSpecifiers(lexer);
     const Token name = lexer.expectName();
+    count += variable.space == Space::Reg ? variable.vectorSize : 1;
+    if (count > limits::kParameters) {
+      lexer.failLimit(name, "too many parameters", limits::kParameters);
+    }
     variable.name = name.text;
     parseExtents(lexer, variable);
     declare(name, std::move(variable));
@@ -136,6 +144,7 @@ uint32_t declareLocal(Context& context, ir::Function& function, const Token& nam
 /// Returns where the variable is kept, or nothing if it only repeats what is already defined.
 std::optional<uint32_t> declareGlobal(Context& context, const Token& name, ir::Variable variable) {
   std::vector<ir::Variable>& variables = context.module.variables;
+  checkModuleName(context.lexer, name);
   const bool inFunction = context.scopes.inFunction();
   const auto earlier = inFunction ? std::nullopt : context.scopes.find(name.text);
   if (earlier && earlier->kind == Kind::Global && variables[earlier->id].space == variable.space) {
@@ -160,14 +169,15 @@ void parseRegisterName(Context& context, const ir::Variable& specifiers) {
     context.scopes.declareRegister(name, specifiers.type, specifiers.vectorSize);
     return;
   }
-  const uint64_t count = parseNumber(lexer, "a number of registers", kMaxRegisterRange);
+  const uint64_t count = parseNumber(lexer, "a number of registers", limits::kRegisterRange);
   lexer.expect(">");
   context.scopes.declareRegisters(name, count, specifiers.type, specifiers.vectorSize);
 }
 
-void parseVariableName(Context& context, ir::Variable variable, ir::Function* function) {
+/// Reads what follows the name of a variable.
+void parseVariable(Context& context, const Token& name, ir::Variable variable,
+                   ir::Function* function) {
   Lexer& lexer = context.lexer;
-  const Token name = lexer.expectName();
   variable.name = name.text;
   const std::vector<uint64_t> extents = parseExtents(lexer, variable);
   const Space space = variable.space;
@@ -189,10 +199,43 @@ void parseVariableName(Context& context, ir::Variable variable, ir::Function* fu
     declared.attributes = copyThrough(lexer, "}");
   } else {
     parseInitializer(context, declared, extents);
+    if (declared.bytes() > limits::kVariableBytes) {
+      lexer.failLimit(name, "too many bytes in " + quoted(name.text), limits::kVariableBytes);
+    }
   }
 }
 
+void parseVariableName(Context& context, const ir::Variable& specifiers, ir::Function* function) {
+  Lexer& lexer = context.lexer;
+  const Token prefix = lexer.expectName();
+  const bool isRange = lexer.at("<");
+  const std::vector<Token> names = parseNameRange(context, prefix);
+  if (isRange && (lexer.at("[") || lexer.at("="))) lexer.failExpected("',' or ';'");
+  for (const Token& name : names) parseVariable(context, name, specifiers, function);
+}
+
 }  // namespace
+
+void checkModuleName(const Lexer& lexer, const Token& name) {
+  const bool isSpecial =
+      name.text.starts_with('%') &&
+      (ir::specialNamed(name.text) || ir::specialNamed(std::string(name.text) + ".x"));
+  if (isSpecial || name.text == "_" || name.text == "WARP_SZ" || ir::isPrintersName(name.text)) {
+    lexer.fail(name, "the name " + quoted(name.text) + " is reserved");
+  }
+}
+
+std::vector<Token> parseNameRange(Context& context, const Token& prefix) {
+  if (!context.lexer.accept("<")) return {prefix};
+  const uint64_t count = parseNumber(context.lexer, "a number of names", limits::kNameRange);
+  context.lexer.expect(">");
+  context.expansion.charge(prefix, count * (sizeof(ir::Variable) + 2 * prefix.text.size()));
+  std::vector<Token> names(count, prefix);
+  for (uint64_t i = 0; i < count; ++i) {
+    names[i].text = context.madeNames.emplace_back(std::string(prefix.text) + std::to_string(i));
+  }
+  return names;
+}
 
 Linkage parseLinkage(Lexer& lexer) {
   if (lexer.accept(".visible")) return Linkage::Visible;

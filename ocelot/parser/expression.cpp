@@ -4,12 +4,13 @@
 #include <charconv>
 #include <optional>
 
+#include "ocelot/parser/limits.h"
+
 namespace ocelot::parser {
 namespace {
 
 using ir::Type;
 
-constexpr unsigned kMaxDepth = 200;
 constexpr uint64_t kWarpSize = 32;
 
 std::optional<uint64_t> digits(std::string_view text, int base) {
@@ -55,8 +56,22 @@ std::optional<Constant> literal(std::string_view text) {
   return error == std::errc() && end == text.end() ? std::optional(real(value)) : std::nullopt;
 }
 
+/// The value of a decimal integer too short to overflow, which most numbers are; else -1.
+int64_t shortDecimal(std::string_view text) {
+  if (text.size() > 18 || (text[0] == '0' && text.size() > 1)) return -1;
+  int64_t value = 0;
+  for (const char c : text) {
+    if (c < '0' || c > '9') return -1;
+    value = value * 10 + (c - '0');
+  }
+  return value;
+}
+
 Constant parseLiteral(Lexer& lexer, std::string_view what) {
   const Token token = lexer.expect(Token::Kind::Number, what);
+  if (const int64_t value = shortDecimal(token.text); value >= 0) {
+    return {static_cast<uint64_t>(value), Type::S64};
+  }
   const auto constant = literal(token.text);
   if (!constant) lexer.fail(token, "malformed or too large number " + quoted(token.text));
   return *constant;
@@ -169,8 +184,10 @@ class Evaluator {
   }
 
   Constant unary(unsigned depth) {
+    if (depth > limits::kExpressionDepth) {
+      lexer_.failLimit(lexer_.peek(), "expression is nested too deeply", limits::kExpressionDepth);
+    }
     if (lexer_.at(Token::Kind::Number)) return parseLiteral(lexer_, "a constant");
-    if (depth > kMaxDepth) lexer_.fail(lexer_.peek(), "expression is nested too deeply");
     if (lexer_.accept("WARP_SZ")) return {kWarpSize, Type::S64};
     if (lexer_.accept("+")) return unary(depth + 1);
     if (lexer_.accept("!")) return truth(integer(depth + 1) == 0);
@@ -213,7 +230,8 @@ uint64_t checkRange(const Lexer& lexer, const Token& start, Constant constant,
 
 bool startsConstant(const Token& token) {
   if (token.kind == Token::Kind::Punctuation) {
-    return std::string_view("+-!~(").find(token.text) != std::string_view::npos;
+    const char c = token.text.back();
+    return c == '+' || c == '-' || c == '!' || c == '~' || c == '(';
   }
   return token.kind == Token::Kind::Number || token.text == "WARP_SZ";
 }

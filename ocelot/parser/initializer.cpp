@@ -7,14 +7,13 @@
 
 #include "ocelot/ir/binder.h"
 #include "ocelot/parser/expression.h"
+#include "ocelot/parser/limits.h"
 
 namespace ocelot::parser {
 namespace {
 
 using Kind = ir::Operand::Kind;
 using Extents = std::span<const uint64_t>;
-
-constexpr uint64_t kMaxInitializerBytes = uint64_t{1} << 30;
 
 uint64_t product(Extents extents) {
   return std::accumulate(extents.begin(), extents.end(), uint64_t{1}, std::multiplies());
@@ -40,8 +39,12 @@ class InitializerParser {
     for (; !lexer_.accept("}"); ++count) {
       if (count != 0) lexer_.expect(",");
       const uint64_t start = first + count * stride;
-      if ((count != 0 && count == extents[0]) || start * size_ >= kMaxInitializerBytes) {
+      if (count != 0 && count == extents[0]) {
         lexer_.fail(lexer_.peek(), "too many initial values for " + quoted(variable_.name));
+      }
+      if (start * size_ >= limits::kInitializerBytes) {
+        lexer_.failLimit(lexer_.peek(), "too many initial bytes in " + quoted(variable_.name),
+                         limits::kInitializerBytes);
       }
       parseValue(extents.subspan(1), start);
     }
@@ -100,10 +103,12 @@ class InitializerParser {
   }
 
   void store(uint64_t offset, uint64_t bits) {
-    variable_.initializer.resize(offset + size_);
-    for (unsigned i = 0; i < size_; ++i, bits >>= 8) {
-      variable_.initializer[offset + i] = static_cast<uint8_t>(bits);
+    std::vector<uint8_t>& bytes = variable_.initializer;
+    if (offset != bytes.size()) {
+      context_.expansion.charge(lexer_.peek(), offset - bytes.size());
+      bytes.resize(offset);
     }
+    for (unsigned i = 0; i < size_; ++i, bits >>= 8) bytes.push_back(static_cast<uint8_t>(bits));
   }
 
   Context& context_;

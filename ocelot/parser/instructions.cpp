@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ocelot/ir/signature.h"
+#include "ocelot/parser/declarations.h"
 
 namespace ocelot::parser {
 namespace {
@@ -109,7 +109,9 @@ void InstructionParser::parse(const Token& opcode, Instruction instruction,
   try {
     const bool isExtremum =
         instruction.opcode() == Opcode::Min || instruction.opcode() == Opcode::Max;
-    if (vectorMove != 0) {
+    if (operands_.registerIndex() && vectorMove == 0) {
+      emitIndexed(std::move(instruction), code);
+    } else if (vectorMove != 0) {
       emitVectorMove(instruction, vectorMove, code);
     } else if (isExtremum && instruction.type() == ir::Type::F32 && !instruction.has("xorsign") &&
                instruction.operands.size() == 4) {
@@ -122,24 +124,41 @@ void InstructionParser::parse(const Token& opcode, Instruction instruction,
   }
 }
 
-void InstructionParser::emit(Instruction instruction, std::vector<Instruction>& code) {
-  if (instruction.opcode() == Opcode::Mov) {
-    // As the source of a `mov`, `array[2]` is an address and not an access.
-    for (Operand& operand : instruction.operands) {
-      if (operand.kind == Kind::Global || operand.kind == Kind::Variable) operand.address = false;
+void InstructionParser::bind(Instruction& instruction) {
+  const Opcode opcode = instruction.opcode();
+  if (opcode == Opcode::Call) return;
+  for (Operand& operand : instruction.operands) {
+    // As the source of a `mov` or `cvta`, `array[2]` is an address and not an access.
+    if ((opcode == Opcode::Mov || opcode == Opcode::Cvta) &&
+        (operand.kind == Kind::Global || operand.kind == Kind::Variable)) {
+      operand.address = false;
+    }
+    // No form gives these constants a type, so all integers get the same.
+    if (opcode == Opcode::Unsupported && operand.isImmediate() && !isFloat(operand.type)) {
+      operand.type = ir::Type::S64;
     }
   }
-  if (instruction.opcode() != Opcode::Call && instruction.opcode() != Opcode::Unsupported) {
-    binder_.bind(instruction);
-    checkAddressSpaces(instruction);
-  }
+  if (opcode == Opcode::Unsupported) return;
+  binder_.bind(instruction);
+  checkAddressSpaces(instruction);
+}
+
+void InstructionParser::emit(Instruction&& instruction, std::vector<Instruction>& code) {
+  bind(instruction);
+  code.push_back(std::move(instruction));
+}
+
+void InstructionParser::emitIndexed(Instruction instruction, std::vector<Instruction>& code) {
+  bind(instruction);
+  lowerIndex(function_, *operands_.registerIndex(), instruction, code);
   code.push_back(std::move(instruction));
 }
 
 /// `mov.v2` and `mov.v4` become scalar moves, through temporaries as the vectors may overlap.
 void InstructionParser::emitVectorMove(const Instruction& move, unsigned count,
                                        std::vector<Instruction>& code) {
-  if (move.at(0).size() != count || move.at(1).size() != count || !move.at(2).empty()) {
+  if (move.at(0).size() != count || move.at(1).size() != count || !move.at(2).empty() ||
+      operands_.registerIndex()) {
     throw ir::OperandError("expected two vectors of " + std::to_string(count), std::nullopt);
   }
   const auto emitMove = [&](Operand to, Operand from) {
@@ -194,7 +213,9 @@ void InstructionParser::parseBranchTargets(const Token& name) {
   context_.scopes.declare(name, {.kind = Kind::Label, .id = id});
   std::vector<uint32_t>& table = branchTables_.emplace_back();
   do {
-    table.push_back(context_.scopes.useLabel(lexer_.expectName()));
+    for (const Token& label : parseNameRange(context_, lexer_.expectName())) {
+      table.push_back(context_.scopes.useLabel(label));
+    }
   } while (lexer_.accept(","));
 }
 
@@ -204,6 +225,7 @@ void InstructionParser::parseBranchTable() {
   const Token name = lexer_.expectName();
   const Symbol table = context_.scopes.get(name);
   if (table.kind != Kind::Label) lexer_.fail(name, quoted(name.text) + " is not a list of labels");
+  context_.expansion.charge(name, branchTables_[table.id].size() * sizeof(Operand));
   for (const uint32_t use : branchTables_[table.id]) {
     operands_.add({.kind = Kind::Label, .position = 1, .id = use}, name);
   }
@@ -235,8 +257,8 @@ void InstructionParser::parseCall() {
     operands_.add({.kind = Kind::Prototype, .position = kPrototype, .id = parseCallPrototype()},
                   name);
   }
-  const ir::Prototype signature = direct ? prototypeOf(context_.module.functions[callee.id])
-                                         : function_.prototypes[operands_.operands().back().id];
+  const ir::Prototype& signature = direct ? context_.prototypes[callee.id]
+                                          : function_.prototypes[operands_.operands().back().id];
   bindCallList(kResults, signature.results, name);
   bindCallList(kArguments, signature.parameters, name);
 }
@@ -247,9 +269,10 @@ uint32_t InstructionParser::parseCallPrototype() {
   const Symbol symbol = context_.scopes.get(name);
   if (symbol.kind == Kind::Prototype) return symbol.id;
   if (symbol.kind == Kind::Global) {
-    for (const ir::Relocation& entry : context_.module.variables[symbol.id].relocations) {
-      if (entry.target.kind != Kind::Function) continue;
-      function_.prototypes.push_back(prototypeOf(context_.module.functions[entry.target.id]));
+    const std::vector<ir::Relocation>& entries = context_.module.variables[symbol.id].relocations;
+    if (!entries.empty() && entries.front().target.kind == Kind::Function) {
+      function_.prototypes.push_back(context_.prototypes[entries.front().target.id]);
+      context_.expansion.charge(name, footprintOf(function_.prototypes.back()));
       return function_.prototypes.size() - 1;
     }
   }
@@ -277,19 +300,20 @@ void InstructionParser::bindCallList(uint8_t position, const std::vector<ir::Var
     return actual.kind == Kind::Sink && position == kResults;
   };
 
-  const std::string what = position == kResults ? "result" : "argument";
+  const std::string_view what = position == kResults ? "result" : "argument";
   std::vector<Operand>& operands = operands_.operands();
   const size_t given = std::ranges::count(operands, position, &Operand::position);
   // A last parameter without a size takes variable arguments, and may be left out.
   const bool omitsLast = given + 1 == formals.size() && formals.back().count == 0;
   if (given != formals.size() && !omitsLast) {
-    lexer_.fail(callee, "wrong number of " + what + "s in the call to " + quoted(callee.text));
+    lexer_.fail(callee,
+                "wrong number of " + std::string(what) + "s in the call to " + quoted(callee.text));
   }
   for (size_t i = 0, formal = 0; i < operands.size(); ++i) {
     if (operands[i].position != position) continue;
     operands[i].written = position == kResults;
     if (!fits(operands[i], formals[formal++])) {
-      lexer_.fail(operands_.tokenOf(i), what + " " + std::to_string(formal) +
+      lexer_.fail(operands_.tokenOf(i), std::string(what) + " " + std::to_string(formal) +
                                             " does not match the declaration of " +
                                             quoted(callee.text));
     }

@@ -39,7 +39,9 @@ class InstructionParser {
   void bindCallList(uint8_t position, const std::vector<ir::Variable>& formals,
                     const Token& callee);
   void checkAddressSpaces(const ir::Instruction& instruction) const;
-  void emit(ir::Instruction instruction, std::vector<ir::Instruction>& code);
+  void bind(ir::Instruction& instruction);
+  void emit(ir::Instruction&& instruction, std::vector<ir::Instruction>& code);
+  void emitIndexed(ir::Instruction instruction, std::vector<ir::Instruction>& code);
   void emitVectorMove(const ir::Instruction& move, unsigned count,
                       std::vector<ir::Instruction>& code);
   void emitInTwoSteps(ir::Instruction instruction, std::vector<ir::Instruction>& code);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 #include "hydrazine/error.h"
 
@@ -26,6 +27,8 @@ bool inWord(char c) { return kWordCharacters[static_cast<unsigned char>(c)]; }
 
 bool endsLine(char c) { return c == '\n' || c == '\r'; }
 
+bool isBlank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
 /// Keeps binary input from garbling the terminal.
 std::string printable(std::string text) {
   std::ranges::replace(text, '\t', ' ');
@@ -45,6 +48,10 @@ Lexer::Lexer(std::string_view text, std::string_view name) : name_(name) {
   while (text.ends_with('\0')) text.remove_suffix(1);
   begin_ = cursor_ = text.data();
   end_ = begin_ + text.size();
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    throw hydrazine::Error(std::string(name) + ": the text is UTF-16; save it as UTF-8 or ASCII");
+  }
+  if (text.find('\n') == std::string_view::npos) newline_ = '\r';
   advance();
 }
 
@@ -76,31 +83,37 @@ void Lexer::advance() {
   cursor_ = stop;
 }
 
-void Lexer::skipBlanks() {
-  while (cursor_ < end_) {
-    const char c = *cursor_;
-    if (c == ' ' || (c >= '\t' && c <= '\r')) {
-      line_ += c == '\n';
-      ++cursor_;
-    } else if (c == '/' && charAt(cursor_ + 1) == '*') {
-      skipBlockComment();
-    } else if ((c == '/' || c == '@') && charAt(cursor_ + 1) == c) {
-      // A comment, or the `@@DWARF` lines of early PTX.
-      cursor_ = std::find(cursor_, end_, '\n');
-    } else if (c == '#' && (isDigit(charAt(cursor_ + 2)) ||
-                            std::string_view(cursor_, end_).starts_with("#line"))) {
-      // What the C preprocessor leaves behind.
-      cursor_ = std::find(cursor_, end_, '\n');
-    } else {
-      return;
-    }
+inline void Lexer::skipBlanks() {
+  do {
+    const char* place = cursor_;
+    uint32_t line = line_;
+    for (; place < end_ && isBlank(*place); ++place) line += *place == newline_;
+    cursor_ = place;
+    line_ = line;
+  } while (cursor_ < end_ && (*cursor_ == '/' || *cursor_ == '@' || *cursor_ == '#') &&
+           skipComment());
+}
+
+/// Also skips the `@@DWARF` lines of early PTX, and what the C preprocessor leaves behind.
+bool Lexer::skipComment() {
+  const std::string_view rest(cursor_, end_);
+  if (rest.starts_with("/*")) {
+    skipBlockComment();
+    return true;
   }
+  const bool isLineMarker = rest[0] == '#' && rest.size() > 2 && isDigit(rest[2]);
+  if (!rest.starts_with("//") && !rest.starts_with("@@") && !rest.starts_with("#line") &&
+      !isLineMarker) {
+    return false;
+  }
+  cursor_ += std::min(rest.find(newline_), rest.size());
+  return true;
 }
 
 void Lexer::skipBlockComment() {
   const size_t length = std::string_view(cursor_, end_).find("*/", 2);
   if (length == std::string_view::npos) failHere("unterminated comment");
-  line_ += std::count(cursor_, cursor_ + length, '\n');
+  line_ += std::count(cursor_, cursor_ + length, newline_);
   cursor_ += length + 2;
 }
 
@@ -120,6 +133,7 @@ const char* Lexer::endOfWord(const char* from, bool withSuffixes) const {
 
 const char* Lexer::endOfNumber() const {
   const char* stop = cursor_;
+  while (stop < end_ && isDigit(*stop)) ++stop;
   bool decimal = true;
   for (; stop < end_; ++stop) {
     const char c = *stop;
@@ -131,9 +145,9 @@ const char* Lexer::endOfNumber() const {
 }
 
 const char* Lexer::endOfString() const {
-  for (const char* stop = cursor_ + 1; stop < end_ && *stop != '\n'; ++stop) {
+  for (const char* stop = cursor_ + 1; stop < end_ && !endsLine(*stop); ++stop) {
     if (*stop == '"') return stop + 1;
-    if (*stop == '\\' && stop + 1 < end_) ++stop;
+    if (*stop == '\\' && stop + 1 < end_ && !endsLine(stop[1])) ++stop;
   }
   failHere("unterminated string");
 }
@@ -141,6 +155,7 @@ const char* Lexer::endOfString() const {
 const char* Lexer::endOfPunctuation() const {
   const char first = *cursor_;
   const char second = charAt(cursor_ + 1);
+  if (first == ',' || first == ';') return cursor_ + 1;
   switch (first) {
     case '<':
     case '>':
@@ -152,15 +167,20 @@ const char* Lexer::endOfPunctuation() const {
     case '|':
       return cursor_ + (second == first ? 2 : 1);
     default:
-      if (std::string_view(",;[]{}()+-@:*/%^~?").find(first) != std::string_view::npos) {
+      if (std::string_view("[]{}()+-@:*/%^~?").find(first) != std::string_view::npos) {
         return cursor_ + 1;
+      }
+      if (static_cast<unsigned char>(first) > 127) {
+        failHere("unexpected character: outside comments and strings, PTX is ASCII");
       }
       failHere("unexpected character " + quoted({cursor_, 1}));
   }
 }
 
 Token Lexer::expectName() {
-  if (token_.text.find_first_of(".:") != std::string_view::npos) failExpected("a name");
+  if (std::ranges::any_of(token_.text, [](char c) { return c == '.' || c == ':'; })) {
+    failExpected("a name");
+  }
   return expect(Token::Kind::Word, "a name");
 }
 
@@ -171,13 +191,15 @@ std::string_view Lexer::expectString() {
 
 std::string Lexer::locate(const Token& token, const std::string& message) const {
   const char* place = token.text.data();
+  std::string text = std::string(name_) + ":" + std::to_string(token.line) + ":";
+  if (std::less()(place, begin_) || std::less()(end_, place)) return text + " " + message;
+
   const char* lineStart = place;
-  while (lineStart > begin_ && lineStart[-1] != '\n') --lineStart;
+  while (lineStart > begin_ && lineStart[-1] != newline_) --lineStart;
   const char* from = place - std::min(place - lineStart, kExcerptRadius);
   const char* to = std::find_if(place, place + std::min(end_ - place, kExcerptRadius), endsLine);
 
-  std::string text = std::string(name_) + ":" + std::to_string(token.line) + ":" +
-                     std::to_string(place - lineStart + 1) + ": " + message;
+  text += std::to_string(place - lineStart + 1) + ": " + message;
   if (from != to) {
     text += "\n  " + printable({from, to}) + "\n  " + std::string(place - from, ' ') + "^";
   }
@@ -192,6 +214,12 @@ void Lexer::failExpected(std::string_view what) const {
   fail(token_, "expected " + std::string(what) + ", found " +
                    (at(Token::Kind::End) ? "the end of the text" : quoted(token_.text)));
 }
+
+void Lexer::failLimit(const Token& token, const std::string& problem, uint64_t limit) const {
+  fail(token, problem + "; the limit is " + std::to_string(limit));
+}
+
+void Lexer::failMissing(std::string_view text) const { failExpected(quoted(text)); }
 
 void Lexer::failHere(const std::string& message) const {
   fail({.line = line_, .text = {cursor_, 1}}, message);

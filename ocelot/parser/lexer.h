@@ -44,7 +44,7 @@ class Lexer {
   }
 
   void expect(std::string_view text) {
-    if (!accept(text)) failExpected("'" + std::string(text) + "'");
+    if (!accept(text)) failMissing(text);
   }
 
   /// `what` names the token for the error.
@@ -58,27 +58,33 @@ class Lexer {
   /// The text between the quotes.
   std::string_view expectString();
 
-  /// `message` with the place of `token` and the line around it.
+  /// `message` with the place of `token` and, if it is part of the text, the line around it.
   std::string locate(const Token& token, const std::string& message) const;
   /// Throws that as a `hydrazine::Error`.
   [[noreturn]] void fail(const Token& token, const std::string& message) const;
   [[noreturn]] void failExpected(std::string_view what) const;
+  /// Says that `problem` goes beyond one of `limits`.
+  [[noreturn]] void failLimit(const Token& token, const std::string& problem, uint64_t limit) const;
 
  private:
   void advance();
   void skipBlanks();
+  bool skipComment();
   void skipBlockComment();
   const char* endOfWord(const char* from, bool withSuffixes) const;
   const char* endOfNumber() const;
   const char* endOfString() const;
   const char* endOfPunctuation() const;
   char charAt(const char* place) const { return place < end_ ? *place : '\0'; }
+  [[noreturn]] void failMissing(std::string_view text) const;
   [[noreturn]] void failHere(const std::string& message) const;
 
   std::string_view name_;
   const char* begin_;
   const char* end_;
   const char* cursor_;
+  /// A carriage return, if the text has no line feed at all.
+  char newline_ = '\n';
   uint32_t line_ = 1;
   Token token_;
 };

@@ -13,6 +13,8 @@ constexpr uint64_t kExpressionDepth = 200;
 constexpr uint64_t kRegisterRange = uint64_t{1} << 24;
 /// The registers that one function names.
 constexpr uint64_t kRegisters = uint64_t{1} << 22;
+/// The `N` of `name<N>` for variables and labels, each of which is made at once.
+constexpr uint64_t kNameRange = uint64_t{1} << 12;
 /// Of one function or prototype; as many results again.
 constexpr uint64_t kParameters = uint64_t{1} << 15;
 /// The comma-separated operands of an instruction other than a call.
@@ -21,10 +23,12 @@ constexpr uint64_t kDimensions = 32;
 constexpr uint64_t kVariableBytes = uint64_t{1} << 40;
 /// Up to the last value that one initialiser gives.
 constexpr uint64_t kInitializerBytes = uint64_t{1} << 30;
-/// The calls through which one source position was inlined.
+/// The calls that are kept of those through which one source position was inlined.
 constexpr uint64_t kInliningDepth = 1024;
-/// What a module may ask to have filled in or repeated, in bytes of IR: see `Expansion`.
+/// The memory that a module may have filled in or copied: this much, and some for each byte of
+/// text.
 constexpr uint64_t kExpansionBytes = uint64_t{1} << 26;
+constexpr uint64_t kExpansionPerByte = 64;
 
 /// One entry of a fat binary.
 constexpr uint64_t kDecompressedBytes = uint64_t{1} << 30;

@@ -1,15 +1,16 @@
 #include "ocelot/parser/operands.h"
 
+#include <algorithm>
+
 #include "ocelot/ir/names.h"
 #include "ocelot/parser/expression.h"
+#include "ocelot/parser/limits.h"
 
 namespace ocelot::parser {
 namespace {
 
 using ir::Operand;
 using Kind = Operand::Kind;
-
-constexpr uint8_t kMaxPositions = 32;
 
 /// The index that `x` to `w`, or `r` to `a`, stand for.
 std::optional<unsigned> componentNamed(std::string_view name) {
@@ -22,6 +23,7 @@ std::optional<unsigned> componentNamed(std::string_view name) {
 void OperandParser::clear() {
   operands_.clear();
   tokens_.clear();
+  registerIndex_.reset();
 }
 
 void OperandParser::add(const Operand& operand, const Token& token) {
@@ -33,7 +35,9 @@ void OperandParser::parseAll() {
   if (lexer_.at(";")) return;
   uint8_t position = 0;
   do {
-    if (position == kMaxPositions) lexer_.fail(lexer_.peek(), "too many operands");
+    if (position == limits::kOperands) {
+      lexer_.failLimit(lexer_.peek(), "too many operands", limits::kOperands);
+    }
     parseOperand(position++);
   } while (lexer_.accept(","));
 }
@@ -47,7 +51,22 @@ void OperandParser::parseOperand(uint8_t position) {
     return;
   }
   parseGroup({.position = position});
-  if (lexer_.accept("|")) parseScalar({.position = position, .paired = true});
+  if (lexer_.at("|")) parsePaired(position);
+}
+
+void OperandParser::parsePaired(uint8_t position) {
+  const Token bar = lexer_.next();
+  const size_t first = operands_.size();
+  parseScalar({.position = position, .paired = true});
+  const auto isResult = [](const Operand& operand) {
+    return operand.isRegister() || operand.kind == Kind::Sink;
+  };
+  const bool leftFits = std::ranges::all_of(
+      std::span(operands_).first(first),
+      [&](const Operand& operand) { return operand.position != position || isResult(operand); });
+  if (!leftFits || operands_.size() != first + 1 || !isResult(operands_.back())) {
+    lexer_.fail(bar, "'|' must stand between results, the second a scalar");
+  }
 }
 
 void OperandParser::parseCallList(uint8_t position) {
@@ -94,11 +113,12 @@ void OperandParser::parseScalar(Operand marks) {
 
 void OperandParser::parseName(Operand marks) {
   const Token token = lexer_.expect(Token::Kind::Word, "an operand");
-  const size_t dot = token.text.find('.');
-  const std::string_view suffix = dot == std::string_view::npos ? "" : token.text.substr(dot + 1);
-  const auto symbol = context_.scopes.find(token.text.substr(0, dot));
+  const std::string_view name(token.text.begin(), std::ranges::find(token.text, '.'));
+  std::string_view suffix = token.text.substr(std::min(name.size() + 1, token.text.size()));
+  if (suffix.empty() && lexer_.at(Token::Kind::Directive)) suffix = lexer_.next().text.substr(1);
+  const auto symbol = context_.scopes.find(name);
   if (!symbol) {
-    addSpecial(marks, token);
+    addSpecial(marks, token, name, suffix);
   } else if (symbol->kind == Kind::Register) {
     addRegister(marks, token, *symbol, suffix);
   } else if (symbol->kind == Kind::Label || symbol->kind == Kind::Prototype || !suffix.empty()) {
@@ -144,9 +164,8 @@ void OperandParser::addMemorySymbol(Operand marks, const Token& token) {
   if (lexer_.accept("[")) {
     const ir::Variable& array = marks.kind == Kind::Global ? context_.module.variables[marks.id]
                                                            : function_.variables[marks.id];
-    const uint64_t index = parseCount(lexer_, "an index", UINT64_MAX);
+    marks.value = parseIndex(array);
     lexer_.expect("]");
-    marks.value = static_cast<int64_t>(index * bytesOf(array.type) * array.vectorSize);
     marks.address = true;
   } else {
     marks.value = parseDisplacement(lexer_);
@@ -154,19 +173,38 @@ void OperandParser::addMemorySymbol(Operand marks, const Token& token) {
   add(marks, token);
 }
 
-void OperandParser::addSpecial(Operand marks, const Token& token) {
+/// Returns the displacement that a constant index stands for.
+int64_t OperandParser::parseIndex(const ir::Variable& array) {
+  const uint64_t stride = uint64_t{bytesOf(array.type)} * array.vectorSize;
+  if (startsConstant(lexer_.peek())) {
+    return static_cast<int64_t>(parseCount(lexer_, "an index", UINT64_MAX) * stride);
+  }
+  const Token name = lexer_.expectName();
+  const Symbol symbol = context_.scopes.get(name);
+  const ir::Type type =
+      symbol.kind == Kind::Register ? function_.registers[symbol.id].type : ir::Type::None;
+  if (symbol.components != 1 || !canIndex(type)) {
+    lexer_.fail(name, "the index " + quoted(name.text) + " is not an integer register");
+  }
+  if (registerIndex_) lexer_.fail(name, "only one operand can have a register for an index");
+  registerIndex_ = {operands_.size(), symbol.id, parseDisplacement(lexer_), stride, array.space};
+  return 0;
+}
+
+void OperandParser::addSpecial(Operand marks, const Token& token, std::string_view name,
+                               std::string_view suffix) {
   marks.kind = Kind::Special;
-  if (const auto special = ir::specialNamed(token.text)) {
+  const bool whole = suffix.empty();
+  if (const auto special = whole ? ir::specialNamed(name) : std::nullopt) {
     marks.id = static_cast<uint32_t>(*special);
     add(marks, token);
     return;
   }
-  // What remains is a whole vector such as `%tid`, or its fourth component, which is zero.
-  const size_t dot = token.text.find('.');
-  const bool whole = dot == std::string_view::npos;
-  const auto first = ir::specialNamed(std::string(token.text.substr(0, dot)) + ".x");
-  const auto component = whole ? std::nullopt : componentNamed(token.text.substr(dot + 1));
+  // What remains is a vector such as `%tid`, or a component of it. The fourth is zero.
+  const auto first = ir::specialNamed(std::string(name) + ".x");
+  const auto component = componentNamed(suffix);
   if (!first || (!whole && !component)) lexer_.fail(token, "undeclared name " + quoted(token.text));
+  if (marks.negated) lexer_.fail(token, quoted(token.text) + " cannot be negated");
   marks.listed |= whole;
   for (unsigned i = component.value_or(0); i <= component.value_or(3); ++i) {
     marks.kind = i < 3 ? Kind::Special : Kind::Immediate;

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "ocelot/parser/context.h"
+#include "ocelot/parser/indexing.h"
 
 namespace ocelot::parser {
 
@@ -24,6 +26,8 @@ class OperandParser {
   void add(const ir::Operand& operand, const Token& token);
 
   std::vector<ir::Operand>& operands() { return operands_; }
+  /// Set if one operand is an array with a register for an index. It stands for the first element.
+  const std::optional<RegisterIndex>& registerIndex() const { return registerIndex_; }
   /// Where an operand begins.
   const Token& tokenOf(size_t index) const { return tokens_[index]; }
 
@@ -31,16 +35,20 @@ class OperandParser {
   // `marks` has the position and flags that the surroundings give to an operand.
   void parseGroup(ir::Operand marks);
   void parseScalar(ir::Operand marks);
+  void parsePaired(uint8_t position);
   void parseName(ir::Operand marks);
   void addRegister(ir::Operand marks, const Token& token, Symbol symbol, std::string_view suffix);
   void addMemorySymbol(ir::Operand marks, const Token& token);
-  void addSpecial(ir::Operand marks, const Token& token);
+  int64_t parseIndex(const ir::Variable& array);
+  void addSpecial(ir::Operand marks, const Token& token, std::string_view name,
+                  std::string_view suffix);
 
   Context& context_;
   Lexer& lexer_;
   const ir::Function& function_;
   std::vector<ir::Operand> operands_;
   std::vector<Token> tokens_;
+  std::optional<RegisterIndex> registerIndex_;
 };
 
 }  // namespace ocelot::parser

@@ -3,15 +3,16 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
+#include <tuple>
 #include <unordered_set>
 
-#include "ocelot/ir/signature.h"
 #include "ocelot/ir/walk.h"
-#include "ocelot/parser/body.h"
 #include "ocelot/parser/context.h"
 #include "ocelot/parser/declarations.h"
 #include "ocelot/parser/errors.h"
 #include "ocelot/parser/expression.h"
+#include "ocelot/parser/functions.h"
+#include "ocelot/parser/pragmas.h"
 
 namespace ocelot::parser {
 namespace {
@@ -37,9 +38,10 @@ class ModuleParser {
   ir::Module parse() {
     parseVersion();
     lexer_.expect(".target");
-    parseTarget();
+    std::tie(module_.architecture, module_.targets) = parseTarget();
     while (!lexer_.at(Token::Kind::End)) parseDirective();
-    context_.debugInfo.finish();
+    context_.debugInfo.finish(context_.expansion);
+    if (noUnrolling_) std::ranges::for_each(module_.functions, forbidUnrolling);
     resolveAliases();
     renameHoistedVariables();
     return std::move(module_);
@@ -64,25 +66,37 @@ class ModuleParser {
     module_.versionMinor = *minor;
   }
 
-  void parseTarget() {
-    module_.targets.clear();
+  /// Returns the architecture, and the words with that which names it first.
+  std::pair<unsigned, std::vector<std::string>> parseTarget() {
+    unsigned architecture = 0;
+    std::vector<std::string> words(1);
     const Token first = lexer_.peek();
     do {
       const Token token = lexer_.expectName();
-      module_.targets.emplace_back(token.text);
       if (token.text == "debug" || token.text == "texmode_unified" ||
           token.text == "texmode_independent" || token.text == "map_f64_to_f32") {
+        if (std::ranges::count(words, token.text) == 0) words.emplace_back(token.text);
         continue;
       }
       std::string_view rest = token.text.substr(token.text.find('_') + 1);
-      const auto architecture = takeNumber(rest);
-      if (!(token.text.starts_with("sm_") || token.text.starts_with("compute_")) || !architecture ||
-          !(rest.empty() || rest == "a" || rest == "f")) {
+      architecture = takeNumber(rest).value_or(0);
+      if (!(token.text.starts_with("sm_") || token.text.starts_with("compute_")) ||
+          architecture == 0 || !(rest.empty() || rest == "a" || rest == "f")) {
         lexer_.fail(token, "unsupported target " + quoted(token.text));
       }
-      module_.architecture = *architecture;
+      words.front() = token.text;
     } while (lexer_.accept(","));
-    if (module_.architecture == 0) lexer_.fail(first, "the target names no architecture");
+    if (architecture == 0) lexer_.fail(first, "the target names no architecture");
+    return {architecture, std::move(words)};
+  }
+
+  /// A module has one target, which must allow all of its code: the highest that it names.
+  void raiseTarget() {
+    const auto [architecture, words] = parseTarget();
+    if (architecture <= module_.architecture) return;
+    module_.architecture = architecture;
+    module_.targets.front() = words.front();
+    context_.mnemonics.clear();
   }
 
   void parseDirective() {
@@ -90,7 +104,7 @@ class ModuleParser {
       if (!lexer_.at("32") && !lexer_.at("64")) lexer_.failExpected("32 or 64");
       module_.addressSize = parseNumber(lexer_, "32 or 64");
     } else if (lexer_.accept(".target")) {
-      parseTarget();
+      raiseTarget();
     } else if (lexer_.accept(".file")) {
       context_.debugInfo.parseFile();
     } else if (lexer_.accept(".loc")) {
@@ -98,109 +112,19 @@ class ModuleParser {
     } else if (lexer_.accept(".section")) {
       context_.debugInfo.parseSection();
     } else if (lexer_.accept(".pragma")) {
-      parsePragmas(lexer_);
+      noUnrolling_ |= std::ranges::count(parsePragmas(lexer_), kNoUnroll) != 0;
     } else if (lexer_.accept(".alias")) {
       parseAlias();
     } else if (!lexer_.accept(";")) {
       const Linkage linkage = parseLinkage(lexer_);
       if (lexer_.at(".entry") || lexer_.at(".func")) {
-        parseFunction(linkage);
+        parseFunction(context_, linkage);
       } else if (atDeclaration(lexer_)) {
         parseDeclaration(context_, linkage, nullptr);
       } else {
         lexer_.failExpected("a function, a variable or a directive");
       }
     }
-  }
-
-  void parseFunction(Linkage linkage) {
-    const Token keyword = lexer_.next();
-    ir::Function function{.isKernel = keyword.text == ".entry", .linkage = linkage};
-    function.line = keyword.line;
-    context_.scopes.enter(function);
-    if (!function.isKernel && lexer_.at("("))
-      function.results = parseParameters(context_, function);
-    const Token name = lexer_.expectName();
-    function.name = name.text;
-    if (lexer_.at("(")) function.parameters = parseParameters(context_, function);
-    while (parseProperty(function)) {
-    }
-
-    const bool defines = lexer_.at("{");
-    const uint32_t id = declareFunction(name, function, defines);
-    if (defines) {
-      parseBody(context_, function);
-      module_.functions[id] = std::move(function);
-    } else {
-      context_.scopes.close();
-      // Early compilers leave out the semicolon.
-      if (!lexer_.accept(";") && !lexer_.at(Token::Kind::Directive))
-        lexer_.failExpected("'{' or ';'");
-    }
-  }
-
-  /// Makes the function known before its body is read, as it may call itself.
-  uint32_t declareFunction(const Token& name, ir::Function& function, bool defines) {
-    if (defines && function.linkage == Linkage::Extern) {
-      lexer_.fail(name, "the '.extern' function " + quoted(name.text) + " cannot have a body");
-    }
-    const auto newId = static_cast<uint32_t>(module_.functions.size());
-    const uint32_t id = context_.scopes.declareFunction(name, newId);
-    if (id == newId) {
-      module_.functions.push_back(function);
-      return id;
-    }
-    const ir::Function& earlier = module_.functions[id];
-    if (defines && earlier.isDefined()) {
-      lexer_.fail(name, "duplicate definition of " + quoted(name.text));
-    }
-    // An early kernel's parameters are yet to come, in its body.
-    if (earlier.isKernel != function.isKernel ||
-        (module_.versionMajor > 1 && !sameSignature(earlier, function))) {
-      lexer_.fail(name, quoted(name.text) + " does not match its earlier declaration");
-    }
-    if (function.linkage == Linkage::Internal && earlier.linkage != Linkage::Extern) {
-      function.linkage = earlier.linkage;
-    }
-    return id;
-  }
-
-  ir::Tuning::Shape parseShape() {
-    ir::Tuning::Shape shape = {1, 1, 1};
-    size_t axis = 0;
-    do {
-      shape[axis++] = parseNumber(lexer_, "a size");
-    } while (axis < shape.size() && lexer_.accept(","));
-    return shape;
-  }
-
-  /// Reads one of the directives between a function's parameters and its body, if there is one.
-  bool parseProperty(ir::Function& function) {
-    ir::Tuning& tuning = function.tuning;
-    if (lexer_.accept(".maxntid")) {
-      tuning.maxThreads = parseShape();
-    } else if (lexer_.accept(".reqntid")) {
-      tuning.requiredThreads = parseShape();
-    } else if (lexer_.accept(".reqnctapercluster")) {
-      tuning.requiredCluster = parseShape();
-    } else if (lexer_.accept(".minnctapersm") || lexer_.accept(".maxnctapersm")) {
-      tuning.minBlocksPerSm = parseNumber(lexer_, "a number of blocks");
-    } else if (lexer_.accept(".maxnreg")) {
-      tuning.maxRegisters = parseNumber(lexer_, "a number of registers");
-    } else if (lexer_.accept(".maxclusterrank")) {
-      tuning.maxClusterRank = parseNumber(lexer_, "a number of blocks");
-    } else if (lexer_.accept(".explicitcluster")) {
-      tuning.explicitCluster = true;
-    } else if (lexer_.accept(".noreturn")) {
-      function.noReturn = true;
-    } else if (lexer_.accept(".abi_preserve") || lexer_.accept(".abi_preserve_control")) {
-      parseNumber(lexer_, "a number of registers");  // Concerns only the machine's registers.
-    } else if (lexer_.accept(".pragma")) {
-      parsePragmas(lexer_);
-    } else {
-      return false;
-    }
-    return true;
   }
 
   uint32_t functionNamed(const Token& name) {
@@ -224,16 +148,20 @@ class ModuleParser {
     if (aliases_.empty()) return;
     std::map<uint32_t, uint32_t> targets;
     for (const auto& [aliasName, targetName] : aliases_) {
-      ir::Function& alias = module_.functions[functionNamed(aliasName)];
-      ir::Function copy = module_.functions[functionNamed(targetName)];
-      if (alias.isDefined() || !copy.isDefined() || !sameSignature(alias, copy)) {
+      const uint32_t aliasId = functionNamed(aliasName);
+      const uint32_t targetId = functionNamed(targetName);
+      ir::Function& alias = module_.functions[aliasId];
+      ir::Function copy = module_.functions[targetId];
+      context_.expansion.charge(aliasName, footprintOf(copy));
+      if (alias.isDefined() || !copy.isDefined() ||
+          !sameTypes(context_.prototypes[aliasId], context_.prototypes[targetId])) {
         lexer_.fail(aliasName,
                     "an alias needs no body, and a defined target of the same signature");
       }
       copy.name = alias.name;
       copy.linkage = alias.linkage == Linkage::Extern ? Linkage::Visible : alias.linkage;
       alias = std::move(copy);
-      targets[functionNamed(aliasName)] = functionNamed(targetName);
+      targets[aliasId] = targetId;
     }
     ir::forEachOperand(module_, [&](ir::Operand& operand) {
       const auto found = targets.find(operand.id);
@@ -258,6 +186,7 @@ class ModuleParser {
   Lexer& lexer_;
   ir::Module& module_;
   std::vector<std::pair<Token, Token>> aliases_;
+  bool noUnrolling_ = false;
 };
 
 }  // namespace

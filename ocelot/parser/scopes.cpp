@@ -1,24 +1,33 @@
 #include "ocelot/parser/scopes.h"
 
-#include <charconv>
+#include <algorithm>
+
+#include "ocelot/parser/limits.h"
 
 namespace ocelot::parser {
 namespace {
 
-constexpr size_t kMaxDepth = 256;
-constexpr size_t kMaxRegisters = size_t{1} << 22;
+/// Those of the highest number in a range.
+constexpr size_t kMaxIndexDigits = 8;
+static_assert(limits::kRegisterRange <= 100'000'000);
+/// A range may be far larger than the part of it that is used.
+constexpr size_t kMaxReserved = 4096;
 
 }  // namespace
 
 void Scopes::enter(ir::Function& function) {
-  function_ = &function;
-  labelBlocks_.clear();
+  if (!inFunction()) labelBlocks_.clear();
   open();
+  scopes_.back().function = &function;
 }
 
 void Scopes::open() {
-  if (scopes_.size() > kMaxDepth) lexer_.fail(lexer_.peek(), "scopes are nested too deeply");
-  scopes_.emplace_back();
+  // Neither the module's scope nor the function's own counts.
+  if (scopes_.size() > limits::kScopeDepth + 1) {
+    lexer_.failLimit(lexer_.peek(), "scopes are nested too deeply", limits::kScopeDepth);
+  }
+  ir::Function* function = scopes_.back().function;
+  scopes_.emplace_back().function = function;
 }
 
 void Scopes::close() {
@@ -47,7 +56,7 @@ uint32_t Scopes::declareFunction(const Token& name, uint32_t id) {
 }
 
 Symbol Scopes::declareRegister(const Token& name, ir::Type type, uint8_t components) {
-  const Symbol symbol = makeRegister(name.text, type, components);
+  const Symbol symbol = makeRegister(scopes_.back(), name.text, type, components);
   declare(name, symbol);
   return symbol;
 }
@@ -57,6 +66,10 @@ void Scopes::declareRegisters(const Token& prefix, uint32_t count, ir::Type type
   if (!scopes_.back().ranges.emplace(prefix.text, Range{count, type, components}).second) {
     failDuplicate(prefix);
   }
+  const bool isOutermost = scopes_.size() == 2;
+  const size_t expected = std::min<size_t>(count, kMaxReserved);
+  NameMap<Symbol>& symbols = scopes_.back().symbols;
+  if (isOutermost && expected > symbols.max_load()) symbols.reserve(expected);
 }
 
 std::optional<Symbol> Scopes::find(std::string_view name) {
@@ -65,7 +78,7 @@ std::optional<Symbol> Scopes::find(std::string_view name) {
       return found->second;
     }
     if (const Range* range = findRange(*scope, name)) {
-      return scope->symbols[name] = makeRegister(name, range->type, range->components);
+      return scope->symbols[name] = makeRegister(*scope, name, range->type, range->components);
     }
   }
   return std::nullopt;
@@ -80,10 +93,11 @@ Symbol Scopes::get(const Token& name) {
 const Scopes::Range* Scopes::findRange(const Scope& scope, std::string_view name) {
   if (scope.ranges.empty()) return nullptr;
   // The prefix may itself end in digits, so every split is tried.
-  for (size_t length = name.size() - 1; length > 0; --length) {
-    uint32_t index = 0;
-    const auto [end, error] = std::from_chars(name.begin() + length, name.end(), index);
-    if (error != std::errc()) break;
+  uint32_t index = 0;
+  uint32_t weight = 1;
+  for (size_t length = name.size() - 1; length > 0; --length, weight *= 10) {
+    if (name[length] < '0' || name[length] > '9' || name.size() - length > kMaxIndexDigits) break;
+    index += (name[length] - '0') * weight;
     if (name[length] == '0' && length + 1 < name.size()) continue;
     const auto found = scope.ranges.find(name.substr(0, length));
     if (found != scope.ranges.end() && index < found->second.count) return &found->second;
@@ -91,9 +105,12 @@ const Scopes::Range* Scopes::findRange(const Scope& scope, std::string_view name
   return nullptr;
 }
 
-Symbol Scopes::makeRegister(std::string_view name, ir::Type type, uint8_t components) {
-  std::vector<ir::Register>& registers = function_->registers;
-  if (registers.size() >= kMaxRegisters) lexer_.fail(lexer_.peek(), "too many registers");
+Symbol Scopes::makeRegister(Scope& scope, std::string_view name, ir::Type type,
+                            uint8_t components) {
+  std::vector<ir::Register>& registers = scope.function->registers;
+  if (registers.size() + components > limits::kRegisters) {
+    lexer_.failLimit(lexer_.peek(), "too many registers in one function", limits::kRegisters);
+  }
   const Symbol symbol{.components = components, .id = static_cast<uint32_t>(registers.size())};
   for (unsigned i = 0; i < components; ++i) {
     registers.push_back({std::string(name), type});

@@ -7,13 +7,14 @@
 #include <vector>
 
 #include "ocelot/ir/module.h"
+#include "ocelot/ir/name_hash.h"
 #include "ocelot/parser/lexer.h"
 
 namespace ocelot::parser {
 
 /// The keys point into the text that is being parsed.
 template <typename T>
-using NameMap = boost::unordered_flat_map<std::string_view, T, std::hash<std::string_view>>;
+using NameMap = boost::unordered_flat_map<std::string_view, T, ir::NameHash>;
 
 /// What a name stands for. The kind `Label` is a `.branchtargets` list.
 struct Symbol {
@@ -28,7 +29,8 @@ class Scopes {
  public:
   explicit Scopes(const Lexer& lexer) : lexer_(lexer), scopes_(1) {}
 
-  /// Opens the outermost scope of `function`, which gets the registers that are declared.
+  /// Opens the outermost scope of `function`, which gets the registers that are declared. A mere
+  /// declaration may stand inside another function.
   void enter(ir::Function& function);
   void open();
   /// Closing a function's outermost scope fails if a label that it used is still unknown.
@@ -62,6 +64,7 @@ class Scopes {
     uint32_t number;
   };
   struct Scope {
+    ir::Function* function = nullptr;
     NameMap<Symbol> symbols;
     NameMap<Range> ranges;
     NameMap<ir::BlockId> labels;
@@ -69,11 +72,10 @@ class Scopes {
   };
 
   static const Range* findRange(const Scope& scope, std::string_view name);
-  Symbol makeRegister(std::string_view name, ir::Type type, uint8_t components);
+  Symbol makeRegister(Scope& scope, std::string_view name, ir::Type type, uint8_t components);
   [[noreturn]] void failDuplicate(const Token& name) const;
 
   const Lexer& lexer_;
-  ir::Function* function_ = nullptr;
   std::vector<Scope> scopes_;
   std::vector<ir::BlockId> labelBlocks_;
 };

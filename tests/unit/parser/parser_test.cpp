@@ -233,6 +233,11 @@ TEST(Parser, FlushesSubnormalsBeforeSm20) {
       ".version 1.4 .target sm_10, map_f64_to_f32 .entry k() { .reg .f32 f; add.f32 f, f, f; "
       "mov.f32 f, f; }");
   EXPECT_THAT(linesOf(module), ElementsAre("add.f32.ftz f, f, f;", "mov.f32 f, f;", "ret;"));
+  EXPECT_THAT(
+      [] {
+        parser::parse(".version 1.4 .target sm_10, map_f64_to_f32 .entry k() { abs.f64 d, d; }");
+      },
+      failsWith("map_f64_to_f32"));
 }
 
 TEST(Errors, ShowThePlaceAndTheText) {
@@ -288,7 +293,7 @@ TEST(Errors, InABodyNameTheirCause) {
 TEST(Errors, InAModuleNameTheirCause) {
   const std::pair<const char*, const char*> cases[] = {
       {".global .u32 a[2] = {1, 2, 3};", "too many initial values"},
-      {".global .u8 a[2][0x7000000000] = {{1}, {2}};", "too many initial values"},
+      {".global .u8 a[2][0x7000000000] = {{1}, {2}};", "too many initial bytes"},
       {".global .u64 a[0xFFFFFFFF][0xFFFFFFFF];", "a size from 0"},
       {".global .align 3 .u32 a;", "power of two"},
       {".shared .u32 a = 1;", "cannot have an initial value"},
@@ -297,7 +302,6 @@ TEST(Errors, InAModuleNameTheirCause) {
       {".func a() {} .func a() {}", "duplicate definition"},
       {".func a(); .func a(.param .b32 x) {}", "earlier declaration"},
       {".target gfx90a", "unsupported target"},
-      {".target sm_10, map_f64_to_f32 .entry k() { .reg .f64 d; abs.f64 d, d; }", "map_f64_to_f32"},
       {".entry k() {", "found the end of the text"},
       {".section .debug_info {", "found the end of the text"},
   };

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ocelot/ir/module.h"
+#include "ocelot/parser/lexer.h"
+
+/// The IR has pragmas on blocks alone, so those of a wider scope are handed down to them.
+namespace ocelot::parser {
+
+constexpr std::string_view kNoUnroll = "nounroll";
+
+/// Reads what follows `.pragma`, with the semicolon.
+std::vector<std::string> parsePragmas(Lexer& lexer);
+
+void addPragma(std::string pragma, ir::BasicBlock& block);
+
+/// Gives `nounroll` to each block that may head a loop.
+void forbidUnrolling(ir::Function& function);
+
+/// For the pragmas between a function's signature and its body.
+void applyPragmas(std::vector<std::string> pragmas, ir::Function& function);
+
+}  // namespace ocelot::parser
