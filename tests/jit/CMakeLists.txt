@@ -2,8 +2,9 @@ ocelot_test(jit.cache COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/
                               ${ocelot} ${PROJECT_BINARY_DIR}/examples/matrix_product 32)
 
 ocelot_cuda_program(explained SOURCE explained.cu OPTIONS -lineinfo)
+ocelot_cuda_program(large_output SOURCE large_output.cu)
 ocelot_test(jit.explain COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/check_explain
-                                ${ocelot} ./explained)
+                                ${ocelot} ./explained ./large_output)
 
 # The other tests use the host's own level of vector instructions.
 foreach(level sse4 avx2 avx512)

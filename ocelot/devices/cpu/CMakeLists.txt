@@ -7,7 +7,6 @@ target_include_directories(ocelot-cpu SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_compile_options(ocelot-cpu PRIVATE -O1 -fvisibility-inlines-hidden)
 # This one runs for every instruction that compiled code leaves to the host.
 set_source_files_properties(callout.cpp PROPERTIES COMPILE_OPTIONS -O3)
-set_source_files_properties(callout.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 # LLVM is linked in and hidden, because hosts such as Python bring another version of it.
 llvm_map_components_to_libnames(llvm_libraries orcjit passes bitwriter nativecodegen)

@@ -67,6 +67,7 @@ CompiledRoutine::CompiledRoutine(const executive::BoundFunction& bound, const Pl
     : code_(std::move(code)),
       trustsAddresses_(plan.variant.globalMemory == GlobalMemory::Unchecked),
       flushes_(plan.flushesInHardware),
+      streams_(plan.variant.streamedPointers != 0),
       homes_(plan.frame.homes) {
   function = &bound;
   frameBytes = plan.frame.bytes;
@@ -107,6 +108,7 @@ PointId CompiledRoutine::run(std::span<Group> groups, std::byte* frames, PointId
     region(&block, block.parameters, groups.data(), groups.size(), frames,
            std::min(blocksTogether_, end - x));
   }
+  if (streams_) _mm_sfence();
   return executive::kFinished;
 }
 

@@ -47,6 +47,8 @@ class CompiledRoutine final : public executive::Routine {
   MachineCode code_;
   bool trustsAddresses_;
   bool flushes_;
+  /// Some stores pass the caches by.
+  bool streams_;
   /// See `Lockstep::blocksTogether`.
   uint32_t blocksTogether_ = 1;
   /// By point: the live values, and the results in the mailbox that the code takes to be uniform.

@@ -34,7 +34,7 @@ bool staysTrue(llvm::ScalarEvolution& evolution, const llvm::Loop& loop,
     return false;
   }
   const auto* sequence = llvm::dyn_cast<llvm::SCEVAddRecExpr>(evolution.getSCEV(counter));
-  const unsigned turns = evolution.getSmallConstantTripCount(&loop);
+  const unsigned turns = evolution.getSmallConstantMaxTripCount(&loop);
   // With small numbers that are not negative, the counter rises and does not wrap.
   const auto isSmall = [&](const llvm::SCEV* term) {
     const auto* number = llvm::dyn_cast<llvm::SCEVConstant>(term);

@@ -81,6 +81,8 @@ std::string describeVariant(const Plan& plan) {
                 : ", for blocks of any shape";
   if (plan.variant.globalMemory == GlobalMemory::Scattered)
     text += ", while host memory is registered";
+  if (plan.lockstep && plan.variant.streamedPointers != 0)
+    text += ", with output too large to cache";
   return text;
 }
 

@@ -8,7 +8,7 @@ class TargetMachine;
 namespace ocelot::cpu {
 
 /// Part of the key of cached code. Raise it with any change to the passes or the target's options.
-constexpr unsigned kPipelineVersion = 2;
+constexpr unsigned kPipelineVersion = 3;
 
 /// Runs the few LLVM passes that pay for their time. PTX has been optimised already, and the code
 /// is vector code from the start; what is left is to clean up and to hoist out of the group loops.

@@ -62,8 +62,8 @@ void LiveBlock::configure(const Launch& launch, Executable& executable, const st
       .clusterRank = rank,
       .cluster = cluster,
   };
-  shared_.reserve(block_.sharedBytes + 2 * kAllocationSlack);
-  block_.shared = shared_.data() + kAllocationSlack;
+  shared_.reserve(block_.sharedBytes + size_t{2} * kSharedSlack);
+  block_.shared = shared_.data() + kSharedSlack;
   layOutGroups(executable.grouping());
   frames_.reserve(groups_.size() * entry_->frameBytes);
 

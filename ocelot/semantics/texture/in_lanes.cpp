@@ -129,16 +129,22 @@ struct Footprint {
   unsigned quads;
 };
 
+/// One float in each texel, as most images that kernels compute on have.
+constexpr TexelFormat kPlainFloat = {.kind = ChannelKind::Float, .channelBytes = 4};
+
+/// `IsFloatPlane` makes the format and the geometry constants, which keeps a fetch in registers.
+template <bool IsFloatPlane>
 class LaneSampler {
  public:
   OCELOT_AVX2 LaneSampler(const Texture& texture, const LaneFetch& fetch, int32_t bytes,
                           TexelMemory& memory)
       : texture_(texture),
-        format_(texture.format),
         image_(texture.levels.front()),
         fetch_(fetch),
         bytes_(bytes),
-        memory_(memory) {}
+        memory_(memory),
+        window_(memory.tryLocate(image_.address, bytes)),
+        high_(window_ ? bytes - 1 : -1) {}
 
   /// For the eight lanes from `first` on, of which `mask` has those that count. Returns the ones
   /// that it leaves.
@@ -161,6 +167,7 @@ class LaneSampler {
     return lanes ? load<Ints>(static_cast<const uint32_t*>(lanes) + first_) : splat(0);
   }
 
+  TexelFormat format() const { return IsFloatPlane ? kPlainFloat : texture_.format; }
   uint64_t sliceBytes() const { return image_.pitch * image_.height; }
 
   OCELOT_AVX2 static Tap bounded(Ints index, uint32_t size, uint64_t step) {
@@ -170,7 +177,7 @@ class LaneSampler {
   }
 
   OCELOT_AVX2 Channels indexed() {
-    Tap tap = bounded(operand(fetch_.coordinates[0]), image_.width, format_.bytes());
+    Tap tap = bounded(operand(fetch_.coordinates[0]), image_.width, format().bytes());
     if (fetch_.geometry != Geometry::Buffer) {
       const void* slices =
           fetch_.geometry == Geometry::Volume ? fetch_.coordinates[2] : fetch_.layer;
@@ -188,12 +195,13 @@ class LaneSampler {
   }
 
   OCELOT_AVX2 Channels sampled() {
-    const bool isVolume = texture_.geometry == Geometry::Volume;
-    const Axis x = axis(0, image_.width, format_.bytes());
+    const bool isVolume = !IsFloatPlane && texture_.geometry == Geometry::Volume;
+    const Axis x = axis(0, image_.width, format().bytes());
     const Axis y = axis(1, image_.height, image_.pitch);
-    const Tap layer = {bounded(operand(fetch_.layer), image_.slices, sliceBytes()).offset,
-                       splat(0)};
-    if (!texture_.sampler.linear || (!format_.normalized && format_.kind != ChannelKind::Float)) {
+    Tap layer = {};
+    if (fetch_.layer)
+      layer.offset = bounded(operand(fetch_.layer), image_.slices, sliceBytes()).offset;
+    if (!texture_.sampler.linear || (!format().normalized && format().kind != ChannelKind::Float)) {
       const Tap slice = isVolume ? axis(2, image_.slices, sliceBytes()).nearest() : layer;
       return unfiltered(read(x.nearest() + y.nearest() + slice));
     }
@@ -209,9 +217,9 @@ class LaneSampler {
     for (size_t i = 0; i < (isVolume ? 2 : 1); ++i) addQuad(x, y, slices[i], weights[i], footprint);
 
     Channels result = {};
-    for (unsigned channel = 0; channel < format_.channels; ++channel) {
-      result[channel] = as<Ints>(format_.normalized ? blendIntegers(footprint, channel)
-                                                    : blendFloats(footprint, channel));
+    for (unsigned channel = 0; channel < format().channels; ++channel) {
+      result[channel] = as<Ints>(format().normalized ? blendIntegers(footprint, channel)
+                                                     : blendFloats(footprint, channel));
     }
     return result;
   }
@@ -226,10 +234,16 @@ class LaneSampler {
     const std::array<Tap, 2> columns = x.neighbours();
     const std::array<Tap, 2> rows = y.neighbours();
     unsigned count = footprint.starts[footprint.quads];
-#pragma GCC unroll 1
-    for (size_t i = 0; i < weights.size(); ++i) {
-      if (anyBit(weights[i]))
+    if constexpr (IsFloatPlane) {
+#pragma GCC unroll 4
+      for (size_t i = 0; i < weights.size(); ++i)
         footprint.corners[count++] = {weights[i], read(columns[i % 2] + rows[i / 2] + slice)};
+    } else {
+#pragma GCC unroll 1
+      for (size_t i = 0; i < weights.size(); ++i) {
+        if (anyBit(weights[i]))
+          footprint.corners[count++] = {weights[i], read(columns[i % 2] + rows[i / 2] + slice)};
+      }
     }
     footprint.starts[++footprint.quads] = count;
   }
@@ -276,7 +290,7 @@ class LaneSampler {
 
   /// The words of each texel as they are in memory.
   OCELOT_AVX2 Channels loadWords(Ints offsets) const {
-    switch (format_.bytes()) {
+    switch (format().bytes()) {
       case 1:
         return {gather<uint8_t>(offsets)};
       case 2:
@@ -300,16 +314,16 @@ class LaneSampler {
       return {};
     }
     const Channels words = loadWords(offsets - low_);
-    if (format_.channelBytes == 4) return words;
-    const auto bits = static_cast<int>(format_.channelBits());
+    if (format().channelBytes == 4) return words;
+    const auto bits = static_cast<int>(format().channelBits());
     Channels texel = {};
-    for (int channel = 0; channel < format_.channels; ++channel) {
+    for (int channel = 0; channel < format().channels; ++channel) {
       const Ints top = (channel * bits < 32 ? words[0] : words[1])
                        << (32 - bits - channel * bits % 32);
-      texel[channel] = format_.kind == ChannelKind::Signed
+      texel[channel] = format().kind == ChannelKind::Signed
                            ? top >> (32 - bits)
                            : as<Ints>(as<Words>(top) >> (32 - bits));
-      if (format_.kind != ChannelKind::Float) continue;
+      if (format().kind != ChannelKind::Float) continue;
       // The conversion would quiet a NaN.
       unusual_ |= (texel[channel] & 0x7fff) > 0x7c00;
       texel[channel] = as<Ints>(widenHalves(texel[channel])[0]);
@@ -318,9 +332,9 @@ class LaneSampler {
   }
 
   OCELOT_AVX2 Channels unfiltered(Channels texel) const {
-    if (!format_.normalized) return texel;
-    const unsigned digits = format_.channelBits() - (format_.kind == ChannelKind::Signed ? 1 : 0);
-    for (unsigned channel = 0; channel < format_.channels; ++channel) {
+    if (!format().normalized) return texel;
+    const unsigned digits = format().channelBits() - (format().kind == ChannelKind::Signed ? 1 : 0);
+    for (unsigned channel = 0; channel < format().channels; ++channel) {
       texel[channel] = as<Ints>(fractionOf(texel[channel], (1 << digits) - 1));
     }
     return texel;
@@ -335,15 +349,15 @@ class LaneSampler {
     for (unsigned i = 0; i < footprint.starts[footprint.quads]; ++i) {
       sum += footprint.corners[i].weight * footprint.corners[i].texel[channel];
     }
-    const bool ofBytes = format_.channelBytes == 1;
-    if (format_.kind == ChannelKind::Unsigned)
+    const bool ofBytes = format().channelBytes == 1;
+    if (format().kind == ChannelKind::Unsigned)
       return fractionOf(shareOf(sum, splat(ofBytes ? 257 : 1)), 65535);
     return fractionOf(
         ofBytes ? sum + (((sum >> 4) + (sum >> 12) + 4) >> 3) : shareOf(sum, splat(1)), 32767);
   }
 
   OCELOT_AVX2 Floats blendFloats(const Footprint& footprint, unsigned channel) {
-    const Precision precision = format_.channelBytes == 2 ? kOfHalves : kOfFloats;
+    const Precision precision = format().channelBytes == 2 ? kOfHalves : kOfFloats;
     // Below this exponent, the unit of a quad is not a normal number.
     constexpr int kLeastScaled = kOfFloats.leastExponent + kOfFloats.alignedBits;
     std::array<Doubles, 2> sums = {_mm256_set1_pd(-0.0), _mm256_set1_pd(-0.0)};
@@ -385,23 +399,23 @@ class LaneSampler {
   }
 
   const Texture& texture_;
-  const TexelFormat format_;
   const Image image_;
   const LaneFetch& fetch_;
   const int32_t bytes_;
   TexelMemory& memory_;
   std::optional<Texel> border_;
   /// The offsets from `low_` to `high_` have been checked, and start at `window_`.
-  const std::byte* window_ = nullptr;
+  const std::byte* window_;
   int32_t low_ = 0;
-  int32_t high_ = -1;
+  int32_t high_;
   unsigned first_ = 0;
   Ints unusual_ = {};
 };
 
+template <bool IsFloatPlane>
 OCELOT_AVX2 [[gnu::flatten]] LaneMask sampleAll(const Texture& texture, const LaneFetch& fetch,
                                                 int32_t bytes, LaneMask mask, TexelMemory& memory) {
-  LaneSampler sampler(texture, fetch, bytes, memory);
+  LaneSampler<IsFloatPlane> sampler(texture, fetch, bytes, memory);
   LaneMask left = 0;
 #pragma GCC unroll 1
   for (unsigned first = 0; first < kWarpSize; first += kWidth) {
@@ -426,7 +440,10 @@ LaneMask sampleInLanes(const Texture& texture, const LaneFetch& fetch, LaneMask 
       ((image.address | image.pitch) & (format.bytes() - 1)) == 0 &&
       (fetch.indexed || std::max({image.width, image.height, image.slices}) <= kLongestAxis);
   if (!isPlain || !fits || !isAvailable()) return mask;
-  return sampleAll(texture, fetch, static_cast<int32_t>(bytes), mask, memory);
+  const bool isFloatPlane = format == kPlainFloat && texture.geometry == Geometry::Plane;
+  return (isFloatPlane ? sampleAll<true> : sampleAll<false>)(texture, fetch,
+                                                             static_cast<int32_t>(bytes), mask,
+                                                             memory);
 }
 
 #else

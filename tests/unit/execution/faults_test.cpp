@@ -18,6 +18,12 @@ std::string strayLane(const std::string& offset) {
 }
 
 const std::vector<FaultCase> kAddresses = {
+    {"LastActiveLaneOfAColumnBeyondSharedMemory",
+     {.declarations = ".shared .u32 rows[640];",
+      .body = R"(mov.u32 %r0, rows; mad.lo.u32 %r1, %t, 256, %r0; setp.le.u32 %p0, %t, 10;
+                 @%p0 st.shared.u32 [%r1], 7;)"},
+     IllegalAddress,
+     {"thread (10,0,0)"}},
     {"NullLoad",
      {.body = "mov.u64 %rd1, 0; ld.global.u32 %v, [%rd1+8];"},
      IllegalAddress,

@@ -55,6 +55,58 @@ const std::vector<ResultCase> kAddresses = {
      }},
 };
 
+/// Addresses that are only guessed to be contiguous.
+const std::vector<ResultCase> kGuesses = {
+    {"SumOfAnIndexAndAClampedStep",
+     {.body = kFill + R"(
+        setp.eq.u32 %p0, %t, 16; selp.s32 %r1, 0, -1, %p0; mul.wide.s32 %rd1, %r1, 4;
+        add.s32 %r2, %t, 1; mad.wide.s32 %rd2, %r2, 4, %mem; add.s64 %rd3, %rd2, %rd1;
+        ld.global.u32 %v, [%rd3];)",
+      .threads = 64},
+     [](uint32_t t) { return t == 16 ? 117 : 100 + t; }},
+    {"DifferenceOfTheLaneAndAPartOfIt",
+     {.body = kFill + R"(
+        ld.global.u32 %r1, [%mem+108]; and.b32 %r2, %t, %r1; shl.b32 %r3, %t, 1;
+        sub.s32 %r4, %r3, %r2; mad.wide.s32 %rd1, %r4, 4, %mem; ld.global.u32 %v, [%rd1];)",
+      .threads = 64},
+     [](uint32_t t) { return 100 + t; }},
+    // The second term makes up for the 16 GiB by which the first jumps after lane 4.
+    {"TermThatWrapsBetweenLanes",
+     {.body = kFill + R"(
+        add.s32 %r1, %t, 0x7ffffffb; mul.wide.s32 %rd1, %r1, 4; setp.lt.u32 %p0, %t, 5;
+        selp.s64 %rd2, -0x1ffffffec, 0x200000000, %p0; add.s64 %rd3, %rd1, %rd2;
+        add.s64 %rd4, %rd3, %mem; ld.global.u32 %v, [%rd4];)"},
+     [](uint32_t t) { return t < 5 ? 100 + t : 95 + t; }},
+    {"ClampedIndexThatWrapsBetweenLanes",
+     {.body = kFill + R"(
+        min.u32 %r1, %t, 100; add.s32 %r2, %r1, 0x7ffffffb; mul.wide.s32 %rd1, %r2, 4;
+        cvt.u64.u32 %rd2, %t; shr.u64 %rd3, %rd2, 20; add.s64 %rd4, %rd1, %rd3;
+        add.s64 %rd5, %mem, 0x200000000; add.s64 %rd6, %rd5, %rd4; setp.ge.u32 %p0, %t, 5;
+        @%p0 ld.global.u32 %v, [%rd6];)"},
+     [](uint32_t t) { return t < 5 ? 0 : 95 + t; }},
+    {"IdleLanesOffTheLine",
+     {.body = kFill + R"(
+        max.u32 %r1, %t, 6; mad.wide.u32 %rd1, %r1, 4, %mem; setp.ge.u32 %p0, %t, 6;
+        @%p0 st.global.u32 [%rd1], %t; bar.sync 0; ld.global.u32 %v, [%rd9];)"},
+     [](uint32_t t) { return t < 6 ? 100 + t : t; }},
+};
+
+const std::vector<ResultCase> kStores = {
+    // The idle lanes' cells lie below the array, within it and beyond it.
+    {"PartOfAColumnInSharedMemory",
+     {.declarations = ".shared .u32 rows[1024];", .body = R"(
+        mov.u32 %r0, rows; mad.lo.u32 %r1, %t, 256, %r0; setp.lt.u32 %p1, %t, 16;
+        @%p1 st.shared.u32 [%r1], 7; bar.sync 0;
+        sub.u32 %r2, %t, 10; setp.lt.u32 %p0, %r2, 12; mad.lo.u32 %r3, %r2, 256, %r0;
+        @%p0 st.shared.u32 [%r3], %t; bar.sync 0; @%p1 ld.shared.u32 %v, [%r1];)"},
+     [](uint32_t t) { return t < 12 ? t + 10 : (t < 16 ? 7 : 0); }},
+    {"ExchangeWhoseResultIsUnused",
+     {.body = R"(
+        xor.b32 %r1, %t, 5; mad.wide.u32 %rd1, %r1, 4, %mem; atom.global.exch.b32 %r2, [%rd1], %t;
+        bar.sync 0; mad.wide.u32 %rd2, %t, 4, %mem; ld.global.u32 %v, [%rd2];)"},
+     [](uint32_t t) { return t ^ 5; }},
+};
+
 const std::vector<ResultCase> kRegisters = {
     {"VectorsSurviveACallToTheHost",
      {.body =
@@ -86,6 +138,8 @@ const std::vector<ResultCase> kRegisters = {
 };
 
 INSTANTIATE_TEST_SUITE_P(Addresses, Results, onEachBackend(kAddresses), CaseName());
+INSTANTIATE_TEST_SUITE_P(Guesses, Results, onEachBackend(kGuesses), CaseName());
+INSTANTIATE_TEST_SUITE_P(Stores, Results, onEachBackend(kStores), CaseName());
 INSTANTIATE_TEST_SUITE_P(Registers, Results, onEachBackend(kRegisters), CaseName());
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "ocelot/devices/cpu/codegen/address.h"
 
+#include "ocelot/devices/cpu/codegen/line.h"
 #include "ocelot/devices/cpu/codegen/remarks.h"
 #include "ocelot/devices/cpu/plan/access.h"
 #include "ocelot/executive/address_map.h"
@@ -65,14 +66,9 @@ class Locator {
           b_.CreatePtrAdd(base, displaced(b_.convert(address.value, b_.getInt64Ty(), true)));
       place.stride = shape.stride;
       place.isAllReadable = true;
-    } else if (shape.isAffine() && isRegular(shape.stride) && e_.mask() == b_.allLanes()) {
-      Value* start = b_.CreateZExt(displaced(address.value), b_.getInt64Ty());
-      Value* end = b_.CreateAdd(start, b_.getInt64(shape.stride * (b_.lanes - 1)));
-      Value* highest = b_.CreateBinaryIntrinsic(llvm::Intrinsic::umax, start, end);
-      e_.require(b_.CreateAnd(b_.CreateICmpULT(highest, b_.CreateZExt(limit, b_.getInt64Ty())),
-                              b_.CreateIsNull(b_.CreateAnd(start, access_.bytes - 1))),
-                 *access_.instruction);
-      place.base = b_.CreatePtrAdd(base, start);
+    } else if (shape.isAffine() && isRegular(shape.stride) &&
+               (e_.mask() == b_.allLanes() || idleLanesStayInSlack(shape.stride))) {
+      place.base = b_.CreatePtrAdd(base, checkedLaneZero(address, limit));
       place.stride = shape.stride;
       place.isAllReadable = true;
     } else {
@@ -89,14 +85,14 @@ class Locator {
     Lanes address = e_.read(*access_.address);
     Shape& shape = address.shape;
     if (!shape.isIndexed()) {
-      const Line line = fitLine(address.value, stride);
+      const Line line = fitLine(b_, address.value, stride, e_.mask());
       Value* start = displaced(line.start);
       return Located{
           {.base = pointerTo(start), .stride = stride, .isAllReadable = hasSlack(stride)},
           b_.CreateAnd(line.fits, isDeviceAddress(start))};
     }
     if (shape.scale == 0 || !isRegular(shape.scale) || stride % shape.scale != 0) return {};
-    const Line line = fitLine(address.extra, stride / shape.scale);
+    const Line line = fitLine(b_, address.extra, stride / shape.scale, e_.mask());
     shape.affineIndex = true;
     shape.stride = stride / shape.scale;
     address.extra = line.start;
@@ -105,7 +101,8 @@ class Locator {
   }
 
   Located guessedArena(int64_t stride, Value* base, Value* limit) {
-    const Line line = fitLine(b_.toVector(b_.truncate(e_.read(*access_.address), 32)), stride);
+    const Line line =
+        fitLine(b_, b_.toVector(b_.truncate(e_.read(*access_.address), 32)), stride, e_.mask());
     Value* start = displaced(line.start);
     const auto isWithin = [&](int64_t lane) {
       return b_.CreateICmpULT(b_.CreateAdd(start, b_.getInt32(lane * stride)), limit);
@@ -146,22 +143,6 @@ class Locator {
   }
 
  private:
-  /// The values `start + stride * lane`, and whether the active lanes of a vector have them.
-  struct Line {
-    Value* start;
-    Value* fits;
-  };
-
-  Line fitLine(Value* vector, int64_t stride) const {
-    llvm::Type* element = vector->getType()->getScalarType();
-    Value* starts = b_.CreateSub(vector, b_.steps(element, stride));
-    Value* start = e_.mask() == b_.allLanes()
-                       ? b_.CreateExtractElement(starts, uint64_t{0})
-                       : b_.loadLane(element, b_.spill(starts, 0), b_.firstLane(e_.mask()));
-    Value* equal = b_.maskOf(b_.CreateICmpEQ(starts, b_.splat(start)));
-    return {start, b_.CreateICmpEQ(b_.CreateAnd(equal, e_.mask()), e_.mask())};
-  }
-
   /// A GPU reads constant memory one address at a time, so the tables in it tend to be small.
   void guessTable(Place& place) const {
     const Lanes address = e_.read(*access_.address);
@@ -182,6 +163,11 @@ class Locator {
   }
 
   bool isShort(int64_t stride) const { return std::abs(stride) * (b_.lanes - 1) <= kLongestSpan; }
+
+  bool idleLanesStayInSlack(int64_t stride) const {
+    return access_.space == Space::Shared &&
+           std::abs(stride) * b_.lanes <= static_cast<int64_t>(executive::kSharedSlack);
+  }
 
   bool hasSlack(int64_t stride) const {
     return e_.plan.variant.globalMemory == GlobalMemory::DeviceRange && isShort(stride);
@@ -335,6 +321,25 @@ class Locator {
     if (highest.displacement != lowest.displacement) require(highest);
   }
 
+  /// Faults unless the first and the last active lane of an affine address are in bounds, and
+  /// returns lane 0's offset, which may not be.
+  Value* checkedLaneZero(const Lanes& address, Value* limit) {
+    const auto distanceOf = [&](Value* lane) {
+      return b_.CreateMul(b_.CreateZExt(lane, b_.getInt64Ty()), b_.getInt64(address.shape.stride));
+    };
+    Value* skipped = distanceOf(b_.firstLane(e_.mask()));
+    Value* first = b_.CreateZExt(
+        b_.CreateAdd(displaced(address.value), b_.CreateTrunc(skipped, b_.getInt32Ty())),
+        b_.getInt64Ty());
+    Value* start = b_.CreateSub(first, skipped);
+    Value* last = b_.CreateAdd(start, distanceOf(b_.lastLane(e_.mask())));
+    Value* highest = b_.CreateBinaryIntrinsic(llvm::Intrinsic::umax, first, last);
+    e_.require(b_.CreateAnd(b_.CreateICmpULT(highest, b_.CreateZExt(limit, b_.getInt64Ty())),
+                            b_.CreateIsNull(b_.CreateAnd(first, access_.bytes - 1))),
+               *access_.instruction);
+    return start;
+  }
+
   /// Faults unless every active lane is aligned and in bounds.
   Value* checkedOffsets(const Lanes& address, Value* limit) {
     Value* offsets = displaced(b_.toVector(address));
@@ -412,7 +417,6 @@ void defineAt(Step& step, llvm::function_ref<Values(const Place&)> access) {
   const std::optional<Located> guess = guessLocation(step);
   const auto anywhere = [&] {
     Located located = locate(step);
-    located.place.isHot = !guess || step.instruction.does(ir::WritesMemory);
     remarkOnAccess(step, located.place);
     return step.orCallOut(located.isUsable, [&] { return access(located.place); });
   };

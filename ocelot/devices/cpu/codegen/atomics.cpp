@@ -86,8 +86,12 @@ class Update {
     return old;
   }
 
-  /// Returns the old value.
-  Value* apply(Value* address, const Values& sources) const {
+  /// Returns the old value, if it `isWanted`.
+  Value* apply(Value* address, const Values& sources, bool isWanted = true) const {
+    if (operation_ == AtomicRMWInst::Xchg && !isWanted) {
+      b_.CreateStore(sources[0], address)->setAtomic(AtomicOrdering::Release);
+      return nullptr;
+    }
     if (isShared_ || operation_ == AtomicRMWInst::FAdd) {
       return replace(address, sources[0]->getType(),
                      [&](Value* old) { return updated(old, sources); });
@@ -194,10 +198,14 @@ Values updateInTurn(Step& step, const Update& update, const Place& place, const 
     });
   } else {
     const bool isShort = update.isPlain() && type->isIntegerTy() && step.e.plan.isSmall;
+    // An exchange that acquires must read, even if nothing uses what it reads.
+    const bool needsOld = returns || step.has("acquire") || step.has("acq_rel");
     const auto visit = [&](const Place& cells, Value* mask) {
       forEachAddress(
           b, cells, mask,
-          [&](Value* lane, Value* address) { give(lane, update.apply(address, sourcesOf(lane))); },
+          [&](Value* lane, Value* address) {
+            give(lane, update.apply(address, sourcesOf(lane), needsOld));
+          },
           isShort);
       return Values{};
     };

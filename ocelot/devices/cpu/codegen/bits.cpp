@@ -24,6 +24,7 @@ Value* shift(Builder& b, llvm::Instruction::BinaryOps operation, Value* value, V
       b.CreateBinOp(operation, value, value->getType()->isVectorTy() ? b.splat(clamped) : clamped);
   if (operation == llvm::Instruction::AShr) return shifted;
   Value* inRange = b.CreateICmpULT(count, b.constantLike(count, bits));
+  if (inRange == b.getTrue()) return shifted;
   return b.CreateSelect(inRange, shifted, b.constantLike(shifted, 0));
 }
 

@@ -131,6 +131,10 @@ Value* Builder::firstLane(Value* mask) {
   return CreateBinaryIntrinsic(llvm::Intrinsic::cttz, mask, getTrue());
 }
 
+Value* Builder::lastLane(Value* mask) {
+  return CreateXor(CreateBinaryIntrinsic(llvm::Intrinsic::ctlz, mask, getTrue()), 31);
+}
+
 Value* Builder::any(Value* condition, Value* mask) {
   if (!condition->getType()->isVectorTy()) return condition;
   return CreateIsNotNull(CreateAnd(maskOf(condition), mask));

@@ -57,6 +57,7 @@ class Builder : public llvm::IRBuilder<> {
   Value* maskOf(const Lanes& predicate);
   Value* predicatesOf(Value* mask);
   Value* firstLane(Value* mask);
+  Value* lastLane(Value* mask);
   /// Whether a scalar condition holds, or a vector one in any lane of the mask.
   Value* any(Value* condition, Value* mask);
   /// A GPU's one single-precision NaN in place of any other.

@@ -3,6 +3,7 @@
 #include "ocelot/devices/cpu/codegen/address.h"
 #include "ocelot/devices/cpu/codegen/families.h"
 #include "ocelot/devices/cpu/codegen/prefetch.h"
+#include "ocelot/devices/cpu/plan/access.h"
 #include "ocelot/executive/address_map.h"
 
 namespace ocelot::cpu {
@@ -15,10 +16,6 @@ using llvm::AtomicOrdering;
 /// x86 keeps loads and stores in order, so all that acquiring and releasing must restrain is LLVM.
 void orderForCompiler(Builder& b) {
   b.CreateFence(AtomicOrdering::SequentiallyConsistent, llvm::SyncScope::SingleThread);
-}
-
-bool isOrdered(const Step& step) {
-  return step.has("volatile") || step.has("relaxed") || step.has("acquire") || step.has("release");
 }
 
 /// The place of the bytes at `offset` in each lane's access to local memory.
@@ -78,16 +75,26 @@ bool translateLoadOrStore(Step& step) {
   const bool isLocal = mnemonic.space() == Space::Local;
   if (step.has("release")) orderForCompiler(b);
   defineAt(step, [&](Place place) {
-    place.isVolatile = isOrdered(step);
+    place.isVolatile = isOrderedAccess(step.instruction);
     place.isHot &= step.e.plan.isSmall;
     Value* mask = step.e.mask();
-    prefetchAhead(step, place);
-    if (!stores)
+    if (!stores) {
+      prefetchAhead(step, place);
       return (isLocal ? loadLocal : loadFrom)(b, place, b.typeOf(step.type()), count, mask);
+    }
     Values elements;
     for (unsigned i = 1; i <= count; ++i) elements.push_back(valueOf(step, i));
-    (isLocal ? storeLocal : storeTo)(b, place, elements, mask);
-    return Values{};
+    const auto store = [&] {
+      prefetchAhead(step, place);
+      (isLocal ? storeLocal : storeTo)(b, place, elements, mask);
+      return Values{};
+    };
+    if (!step.e.plan.streams(step.instruction)) return store();
+    const auto stream = [&] {
+      streamTo(b, place, elements);
+      return Values{};
+    };
+    return b.branch(fillsCacheLines(b, place, elements, mask), stream, store, false);
   });
   if (step.has("acquire")) orderForCompiler(b);
   return true;

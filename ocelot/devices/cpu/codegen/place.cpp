@@ -3,11 +3,10 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicsX86.h>
 
+#include "ocelot/devices/cpu/plan/access.h"
+
 namespace ocelot::cpu {
 namespace {
-
-/// Lanes further apart than this many elements are read one by one.
-constexpr int64_t kWidestPattern = 4;
 
 /// With more lanes than this, a body for each takes too long to compile.
 constexpr unsigned kMostRepeats = 16;
@@ -139,11 +138,16 @@ Values loadFromTable(Builder& b, Place place, llvm::Type* element, Value* mask) 
       [&] { return loadFrom(b, place, element, 1, mask); }, false);
 }
 
-/// Has the idle lanes store harmlessly, so that no branch depends on the mask: into slack, or else
-/// what the highest active lane does.
+/// Has the idle lanes store harmlessly, so that no branch depends on the mask: into slack, what
+/// their cells hold already, or else what the highest active lane does.
 void storeInAllLanes(Builder& b, Place place, Value* values, Value* mask) {
   if (place.isShared) return storeTo(b, withIdleInSlack(b, place, mask), {values}, b.allLanes());
-  Value* last = b.CreateXor(b.CreateBinaryIntrinsic(llvm::Intrinsic::ctlz, mask, b.getTrue()), 31);
+  if (!place.index && place.isExclusive && place.isAllReadable) {
+    Value* old = loadFrom(b, place, values->getType()->getScalarType(), 1, b.allLanes()).front();
+    return storeTo(b, place, {b.CreateSelect(b.predicatesOf(mask), b.splat(values), old)},
+                   b.allLanes());
+  }
+  Value* last = b.lastLane(mask);
   const auto filled = [&](Value* vector, unsigned buffer) {
     if (!vector->getType()->isVectorTy()) return vector;
     Value* own = b.loadLane(vector->getType()->getScalarType(), b.spill(vector, buffer), last);
@@ -163,8 +167,7 @@ void storeLaneByLane(Builder& b, const Place& place, const Values& elements, Val
     b.CreateAlignedStore(tuple, address, alignmentOf(element), place.isVolatile);
   };
   if (!place.isUniform()) return forEachAddress(b, place, mask, store, true);
-  Value* zerosAbove = b.CreateBinaryIntrinsic(llvm::Intrinsic::ctlz, mask, b.getTrue());
-  store(b.CreateXor(zerosAbove, 31), place.base);
+  store(b.lastLane(mask), place.base);
 }
 
 }  // namespace
@@ -262,6 +265,21 @@ void storeTo(Builder& b, const Place& place, const Values& elements, Value* mask
                     storeSome, storeEach, false);
   };
   b.branch(b.CreateICmpEQ(mask, b.allLanes()), storeAll, storeOneOrSome, false);
+}
+
+Value* fillsCacheLines(Builder& b, const Place& place, const Values& elements, Value* mask) {
+  const int64_t bytes = bytesOf(elements.front()->getType()) * std::ssize(elements);
+  if (place.index || place.stride != bytes || bytes * b.lanes % kCacheLine != 0)
+    return b.getFalse();
+  Value* withinLine = b.CreateAnd(b.CreatePtrToInt(place.base, b.getInt64Ty()), kCacheLine - 1);
+  return b.CreateAnd(b.CreateIsNull(withinLine), b.CreateICmpEQ(mask, b.allLanes()));
+}
+
+void streamTo(Builder& b, const Place& place, const Values& elements) {
+  b.CreateAlignedStore(interleave(b, elements), place.base, llvm::Align(kCacheLine))
+      ->setMetadata(
+          llvm::LLVMContext::MD_nontemporal,
+          llvm::MDNode::get(b.getContext(), llvm::ConstantAsMetadata::get(b.getInt32(1))));
 }
 
 Place withIdleInSlack(Builder& b, Place place, Value* mask) {

@@ -5,6 +5,8 @@
 /// Vector code that reads and writes memory at addresses that have already been checked.
 namespace ocelot::cpu {
 
+constexpr int64_t kCacheLine = 64;
+
 /// Where each lane's bytes are: `base + stride * lane`, or `base + scale * index[lane]`.
 struct Place {
   Value* base = nullptr;
@@ -35,6 +37,11 @@ Values loadFrom(Builder& b, const Place& place, llvm::Type* element, unsigned co
 /// Writes consecutive elements, each a scalar or a vector. Of lanes with one address, the highest
 /// wins.
 void storeTo(Builder& b, const Place& place, const Values& elements, Value* mask);
+
+/// Whether `storeTo` would write whole cache lines, and nothing else.
+Value* fillsCacheLines(Builder& b, const Place& place, const Values& elements, Value* mask);
+/// Writes those without reading them first. Other threads may miss that until an `sfence`.
+void streamTo(Builder& b, const Place& place, const Values& elements);
 
 /// For an index into shared memory: gives each idle lane a cell of its own, in the slack below.
 Place withIdleInSlack(Builder& b, Place place, Value* mask);

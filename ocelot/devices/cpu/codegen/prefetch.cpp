@@ -7,8 +7,6 @@
 namespace ocelot::cpu {
 namespace {
 
-constexpr int64_t kCacheLine = 64;
-
 void prefetch(Builder& b, Value* address) {
   b.CreateIntrinsic(llvm::Intrinsic::prefetch, {b.getPtrTy()},
                     {address, b.getInt32(0), b.getInt32(3), b.getInt32(1)});
@@ -37,21 +35,23 @@ bool forNextTurns(Step& step, const Place& place) {
   Value* distance = b.CreateSub(address, b.CreateLoad(b.getInt64Ty(), slot));
   b.CreateStore(address, slot);
   const int64_t turns = plan.lockstep->blocksTogether > 1 ? 1 : 2;
-  prefetchLanes(b, place, b.CreateMul(distance, b.getInt64(turns)));
+  Value* ahead = b.CreateMul(distance, b.getInt64(turns));
+  prefetchLanes(b, place, ahead);
+  // Unless the lanes start a cache line they end in one more, and no later block fetches that in
+  // time.
+  prefetch(b, b.at(b.CreatePtrAdd(place.base, ahead), place.stride * b.lanes - 1));
   return true;
 }
 
-/// A block of several rows works on a tile: a few cache lines in each row of an array, which the
-/// processor does not see as streams. The next blocks will want the lines to the right of them.
+/// A block reads its part of an array in a burst, and often as a tile of a few cache lines in each
+/// row. The processor sees no stream in that, so each block fetches for one that comes soon after.
 void forNextBlocks(Step& step, const Place& place) {
   constexpr int64_t kBlocksAhead = 2;
-  constexpr int64_t kLongestRow = 256;
   const Plan& plan = step.e.plan;
-  const auto& block = plan.variant.block;
-  if (!block) return;
+  const int64_t slope = plan.slopes.of(step.instruction).value_or(0);
   const bool isWide = plan.lockstep && plan.lockstep->blocksTogether > 1;
-  if (isWide || block->count() == block->x || place.stride * block->x > kLongestRow) return;
-  prefetch(step.b, step.b.at(place.base, kBlocksAhead * place.stride * block->x));
+  if (slope == 0 || isWide) return;
+  prefetchLanes(step.b, place, step.b.getInt64(kBlocksAhead * slope));
 }
 
 /// A thread on its own that reads `x[indices[k]]` waits for each element, if its loop is too short

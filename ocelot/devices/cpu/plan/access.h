@@ -7,6 +7,15 @@
 
 namespace ocelot::cpu {
 
+/// Lanes further apart than this many elements are accessed one by one.
+constexpr int64_t kWidestPattern = 4;
+
+/// Whether other threads may watch for a load or store.
+inline bool isOrderedAccess(const ir::Instruction& access) {
+  return access.has("volatile") || access.has("relaxed") || access.has("acquire") ||
+         access.has("release");
+}
+
 /// The address operand of a load, store or atomic, and how many bytes it covers.
 struct Access {
   static std::optional<Access> of(const ir::Instruction& instruction) {
@@ -30,7 +39,6 @@ struct Access {
 
   /// Whether lanes this far apart can share a few vector loads or stores.
   bool isDense(int64_t stride) const {
-    constexpr int64_t kWidestPattern = 4;
     return stride % bytes == 0 && stride >= -int64_t{bytes} && stride <= kWidestPattern * bytes;
   }
 

@@ -35,10 +35,10 @@ struct Cost {
 
 constexpr Cost kScalar = {.fixed = 0.3};
 constexpr Cost kArithmetic = {.perRegister = 0.4};
-constexpr Cost kSlowArithmetic = {.perRegister = 5};
+constexpr Cost kSlowArithmetic = {.perRegister = 4};
 constexpr Cost kDivergentBranch = {.fixed = 2.5, .perRegister = 0.3};
 /// One that depends on data, and is often mispredicted.
-constexpr Cost kRandomBranch = {.fixed = 7, .perRegister = 0.3};
+constexpr Cost kRandomBranch = {.fixed = 14, .perRegister = 0.3};
 constexpr Cost kUniformAccess = {.fixed = 0.6};
 constexpr Cost kDenseAccess = {.perRegister = 0.7};
 constexpr Cost kGuessedAccess = {.fixed = 2, .perRegister = 1.3};
@@ -285,8 +285,10 @@ class Estimate {
       for (const ir::Type type : instruction.mnemonic->types)
         bytes = std::max(bytes, ir::bytesOf(type));
       const Cost cost = instruction.does(ir::Terminates) ? branch : costOf(instruction);
+      // Spills hide behind a division.
+      const double slowing = isSlow(instruction.opcode()) ? 1 : spills;
       total += cost.fixed + cost.perLane * lanes_ +
-               cost.perRegister * spills * registersFor(bytes * instruction.mnemonic->vectorSize) +
+               cost.perRegister * slowing * registersFor(bytes * instruction.mnemonic->vectorSize) +
                kLineCycles * linesOf(instruction, block, usual);
     }
     return total;

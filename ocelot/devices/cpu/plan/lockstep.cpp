@@ -71,8 +71,7 @@ uint32_t countBlocksTogether(const Facts& facts, const analysis::Loops& loops,
                              const Lockstep& lockstep, const Variant& variant) {
   if (!variant.block || !variant.grouping.byRow || facts.stops.any() || facts.hasLocalMemory)
     return 1;
-  if (!formsWideRows(facts.function, facts.divergence.rules(), facts.strides, variant.block->x))
-    return 1;
+  if (!formsWideRows(facts.function, facts.slopes, facts.strides, variant.block->x)) return 1;
   if (lockstep.groupsDrift) return std::max(kMostSteppedGroups / *lockstep.groups, 1U);
   // The rows of a block that loops often share what they read, which should stay in the cache.
   if (!loops.loops.empty() || variant.block->count() == variant.block->x) return 1;

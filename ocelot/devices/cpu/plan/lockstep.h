@@ -5,6 +5,7 @@
 
 #include "ocelot/analysis/divergence.h"
 #include "ocelot/analysis/likely_strides.h"
+#include "ocelot/devices/cpu/plan/block_slopes.h"
 #include "ocelot/devices/cpu/plan/variant.h"
 
 namespace ocelot::cpu {
@@ -22,6 +23,7 @@ struct Lockstep {
     const analysis::Liveness& liveness;
     const analysis::Divergence& divergence;
     const analysis::LikelyStrides& strides;
+    const BlockSlopes& slopes;
     const Stops& stops;
     bool hasLocalMemory;
   };

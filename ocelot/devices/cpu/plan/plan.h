@@ -15,16 +15,23 @@ struct Plan {
   /// Whether every lane of a group is known to be active in a basic block.
   bool isWhole(ir::BlockId block) const { return lockstep && lockstep->isWhole[block]; }
 
+  /// Whether an instruction is a store that should pass the caches by.
+  bool streams(const ir::Instruction& access) const {
+    return lockstep && pointers.covers(access, variant.streamedPointers);
+  }
+
   const executive::Kernel& kernel;
   const ir::Function& function;
   /// Of the function's variables in local memory.
   const uint32_t frameBytes;
   const Variant variant;
   const unsigned lanes;
+  const analysis::LaneLayout layout;
   const analysis::ControlFlow flow;
   const analysis::Liveness liveness;
   const analysis::Divergence divergence;
   const analysis::LikelyStrides strides;
+  const BlockSlopes slopes;
   const PointerParameters pointers;
   Stops stops;
   const std::optional<Lockstep> lockstep;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 #include "hydrazine/bits.h"
 #include "ocelot/analysis/shape_rules.h"
@@ -187,9 +188,22 @@ PointerParameters::PointerParameters(const ir::Function& function) {
   }
 }
 
-bool PointerParameters::covers(const ir::Instruction& access, PointerSet valid) const {
+uint64_t PointerParameters::Pointer::valueIn(std::span<const std::byte> parameters) const {
+  uint64_t address = 0;
+  if (offset + sizeof(address) <= parameters.size()) {
+    std::memcpy(&address, &parameters[offset], sizeof(address));
+  }
+  return address;
+}
+
+PointerSet PointerParameters::originsOf(const ir::Instruction& access) const {
   const auto found = origins_.find(&access);
-  return found != origins_.end() && (found->second & ~valid) == 0;
+  return found == origins_.end() ? 0 : found->second;
+}
+
+bool PointerParameters::covers(const ir::Instruction& access, PointerSet valid) const {
+  const PointerSet origins = originsOf(access);
+  return origins != 0 && (origins & ~valid) == 0;
 }
 
 }  // namespace ocelot::cpu

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -20,12 +21,17 @@ class PointerParameters {
     uint32_t offset = 0;
     /// The widest access through it; 0 if there is none.
     uint32_t alignment = 0;
+
+    /// Null if the launch has too few parameters.
+    uint64_t valueIn(std::span<const std::byte> parameters) const;
   };
 
   explicit PointerParameters(const ir::Function& function);
 
   const std::vector<Pointer>& all() const { return pointers_; }
 
+  /// Those that an access's address can come from; none if it is not known to.
+  PointerSet originsOf(const ir::Instruction& access) const;
   /// Whether an access needs no test, given that these pointers have passed theirs.
   bool covers(const ir::Instruction& access, PointerSet valid) const;
 

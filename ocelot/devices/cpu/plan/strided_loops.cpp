@@ -15,6 +15,8 @@ using Registers = std::set<ir::RegisterId>;
 
 /// A constant step of fewer elements stays close enough for the processor to follow.
 constexpr int64_t kShortestStep = 1024;
+/// A loop that counts to a constant no larger than this goes over a tile, which stays in the cache.
+constexpr uint64_t kLargestTile = 64;
 
 bool writesRegister(const ir::Instruction& instruction) {
   return !instruction.operands.empty() && instruction.operands.front().written &&
@@ -109,6 +111,16 @@ class Steps {
   Registers counters_;
 };
 
+/// Whether the last test in a loop is `i < n` or its like, for a small constant `n`.
+bool coversTile(const std::vector<const ir::Instruction*>& body) {
+  const auto test =
+      std::ranges::find(body.rbegin(), body.rend(), Opcode::Setp, &ir::Instruction::opcode);
+  if (test == body.rend() || (*test)->has("eq") || (*test)->has("ne")) return false;
+  const ir::Operand& bound = (*test)->at(2).front();
+  return bound.isImmediate() && bound.value > 4 &&
+         static_cast<uint64_t>(bound.value) <= kLargestTile;
+}
+
 StridedLoop examine(const std::vector<const ir::Instruction*>& body,
                     const analysis::ShapeRules& rules, const analysis::LikelyStrides& strides) {
   const Registers far = Steps(body, rules).far;
@@ -131,6 +143,7 @@ StridedLoop examine(const std::vector<const ir::Instruction*>& body,
     loop.isStepped |= instruction->does(ir::WritesMemory);
     if (addresses.insert(access->address->id).second) loop.accesses.push_back(instruction);
   }
+  loop.isStepped &= !coversTile(body);
   if (!hasBarrier && !loop.isStepped) loop.accesses.clear();
   loop.isStepped &= !hasBarrier;
   return loop;

@@ -1,7 +1,6 @@
 #include "ocelot/devices/cpu/plan/variant.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "ocelot/devices/cpu/plan/needs_warps.h"
 #include "ocelot/executive/address_map.h"
@@ -17,9 +16,8 @@ using executive::kWarpSize;
 bool isValid(const PointerParameters::Pointer& pointer, std::span<const std::byte> parameters,
              GlobalMemory memory) {
   if (pointer.alignment == 0) return true;
-  uint64_t address = 0;
-  if (pointer.offset + sizeof(address) > parameters.size()) return false;
-  std::memcpy(&address, &parameters[pointer.offset], sizeof(address));
+  if (pointer.offset + sizeof(uint64_t) > parameters.size()) return false;
+  const uint64_t address = pointer.valueIn(parameters);
   const bool isOnDevice = address - executive::kDeviceBase < executive::kDeviceBytes;
   return address % pointer.alignment == 0 && (isOnDevice || memory == GlobalMemory::Unchecked);
 }
@@ -59,7 +57,10 @@ bool Variant::fillsItsGroups() const {
 }
 
 VariantChooser::VariantChooser(const executive::Kernel& kernel, VectorUnit unit)
-    : entry_(kernel.entry(executive::Preparation::Optimised)), unit_(unit), pointers_(entry_.code) {
+    : entry_(kernel.entry(executive::Preparation::Optimised)),
+      unit_(unit),
+      pointers_(entry_.code),
+      outputs_(entry_.code, pointers_) {
   needsWarps_ = findNeedOfWarps(kernel, entry_.code) != nullptr;
 }
 
@@ -86,7 +87,10 @@ Variant VariantChooser::choose(const executive::Launch& launch, GlobalMemory mem
   Variant variant{.grouping = groupingFor(launch.block, exactShape),
                   .globalMemory = memory,
                   .validPointers = validPointers_};
-  if (exactShape) variant.block = launch.block;
+  if (exactShape) {
+    variant.block = launch.block;
+    variant.streamedPointers = outputs_.tooLargeToCache(launch) & validPointers_;
+  }
   if (launch.dynamicSharedBytes == 0) variant.sharedBytes = executive::sharedBytesFor(launch);
   return variant;
 }

@@ -5,6 +5,7 @@
 
 #include "ocelot/analysis/shape_rules.h"
 #include "ocelot/devices/cpu/plan/cost_model.h"
+#include "ocelot/devices/cpu/plan/outputs.h"
 #include "ocelot/devices/cpu/plan/pointer_parameters.h"
 #include "ocelot/executive/routine.h"
 
@@ -29,6 +30,8 @@ struct Variant {
   std::optional<uint32_t> sharedBytes;
   /// The parameters that are aligned addresses of global memory.
   PointerSet validPointers = 0;
+  /// Those that are only stored through, and more than the caches hold.
+  PointerSet streamedPointers = 0;
 
   analysis::LaneLayout layoutFor(const executive::BoundFunction& function) const;
   analysis::LaneLayout layoutOfWholeBlock() const;
@@ -62,6 +65,7 @@ class VariantChooser {
   /// What the cost model has chosen for the first few shapes.
   std::vector<std::pair<executive::Dim3, executive::Grouping>> chosen_;
   PointerParameters pointers_;
+  Outputs outputs_;
   PointerSet validPointers_ = ~PointerSet{0};
 };
 
