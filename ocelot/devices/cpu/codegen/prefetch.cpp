@@ -37,9 +37,11 @@ bool forNextTurns(Step& step, const Place& place) {
   const int64_t turns = plan.lockstep->blocksTogether > 1 ? 1 : 2;
   Value* ahead = b.CreateMul(distance, b.getInt64(turns));
   prefetchLanes(b, place, ahead);
-  // Unless the lanes start a cache line they end in one more, and no later block fetches that in
-  // time.
-  prefetch(b, b.at(b.CreatePtrAdd(place.base, ahead), place.stride * b.lanes - 1));
+  // A row of a tile may end in one more line, which no neighbouring group fetches.
+  const auto& block = plan.variant.block;
+  if (block && block->count() > block->x && plan.lockstep->blocksTogether == 1) {
+    prefetch(b, b.at(b.CreatePtrAdd(place.base, ahead), place.stride * b.lanes - 1));
+  }
   return true;
 }
 
