@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "trace-generators/block_count_table.h"
 #include "trace-generators/coverage.h"
 #include "trace-generators/file/trace_writer.h"
 #include "trace-generators/metrics/metric.h"
@@ -51,6 +52,10 @@ constexpr SharedOutput kSharedOutputs[] = {
      }},
     {&Settings::coverageFile, "OCELOT_COVERAGE",
      [](const Settings& settings) { OutputFile(settings.coverageFile, Mode::Replace).write({}); }},
+    {&Settings::blockCountFile, "OCELOT_BLOCK_COUNTS",
+     [](const Settings& settings) {
+       OutputFile(settings.blockCountFile, Mode::Replace).write(BlockCountTable::kCsvHeader);
+     }},
     {&Settings::generatorFolder, "OCELOT_GENERATOR_OUTPUT", prepareTables},
 };
 

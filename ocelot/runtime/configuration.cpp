@@ -315,6 +315,9 @@ constexpr Setting kSettings[] = {
      [](Configuration& c, Text text) { c.tracing.overwrite = parseSwitch(text); }},
     {"trace.coverage", "coverage", "FILE", "write the line coverage of kernels, for lcov",
      [](Configuration& c, Text text) { c.tracing.coverageFile = parsePath(text); }},
+    {"trace.blockCounts", "block-counts", "FILE",
+     "count the threads that enter each basic block, on any device, and write them as CSV",
+     [](Configuration& c, Text text) { c.tracing.blockCountFile = parsePath(text); }},
     {"trace.generators", "generators", "LIST",
      "trace generators to run, or all; `ocelot trace --help` lists them",
      [](Configuration& c, Text text) {

@@ -4,6 +4,7 @@
 
 #include "ocelot/executive/observation.h"
 #include "ocelot/runtime/allocations.h"
+#include "ocelot/runtime/block_counts.h"
 #include "ocelot/runtime/graph/capture.h"
 #include "ocelot/runtime/module.h"
 #include "ocelot/runtime/program.h"
@@ -41,6 +42,7 @@ Context::Context(VisibleDevice& device, Handle handle)
       device_(device.adapter().open()) {}
 
 void Context::close() {
+  collectBlockCounts(*this);
   device_->flushOutput();
   withdraw(*this);
   Allocations::instance().removeAllOf(handle());

@@ -10,6 +10,7 @@
 #include "ocelot/ir/verifier.h"
 #include "ocelot/runtime/platform.h"
 #include "ocelot/semantics/evaluate.h"
+#include "ocelot/transforms/count_blocks.h"
 
 namespace ocelot::runtime {
 namespace {
@@ -42,6 +43,7 @@ std::vector<transforms::ModulePass> currentPasses() {
   auto& [mutex, list] = UserPasses::instance();
   const std::lock_guard lock(mutex);
   for (const UserPass& pass : list) passes.push_back(pass.run);
+  if (!configuration.tracing.blockCountFile.empty()) passes.emplace_back(transforms::countBlocks);
   return passes;
 }
 

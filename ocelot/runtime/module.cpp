@@ -4,6 +4,7 @@
 
 #include "ocelot/executive/occupancy.h"
 #include "ocelot/runtime/allocations.h"
+#include "ocelot/runtime/block_counts.h"
 #include "ocelot/runtime/context.h"
 #include "ocelot/runtime/program.h"
 
@@ -149,6 +150,7 @@ std::shared_ptr<Module> Module::load(Context& context, std::shared_ptr<Program> 
     allocation->isVariable = true;
     Allocations::instance().add(allocation);
   }
+  watchBlockCounts(*module);
   publish(module, &context);
   return module;
 }
@@ -159,6 +161,7 @@ Module::Module(Context& context, std::shared_ptr<Program> program)
       loaded_(program_->loadOn(context.device())) {}
 
 void Module::unload() {
+  collectBlockCounts(*this);
   for (const auto& [name, memory] : loaded_->variables()) {
     if (memory->kind() != MemoryKind::Managed) {
       Allocations::instance().erase(memory->address());

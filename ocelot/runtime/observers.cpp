@@ -2,20 +2,17 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <atomic>
-#include <chrono>
 #include <cstdio>
 #include <cstdlib>
-#include <thread>
 
-#include "hydrazine/log.h"
 #include "ocelot/checkers/checker.h"
 #include "ocelot/debugger/debugger.h"
 #include "ocelot/executive/observation.h"
+#include "ocelot/runtime/block_counts.h"
 #include "ocelot/runtime/configuration.h"
-#include "ocelot/runtime/context.h"
 #include "ocelot/runtime/entry_point.h"
+#include "ocelot/runtime/queued_work.h"
 #include "ocelot/runtime/tracing.h"
 
 namespace ocelot::runtime {
@@ -24,29 +21,18 @@ namespace {
 using executive::Observers;
 using trace::Observer;
 
-/// A kernel may be waiting for the host, which will not answer now.
-constexpr std::chrono::seconds kExitPatience(10);
-
 thread_local bool inApiCall = false;
 /// A child of `fork` inherits the observers, but not the work that they have seen.
 std::atomic<pid_t> observedProcess = 0;
 int exitStatus = 0;
 
-void awaitQueuedWork() {
-  const auto deadline = std::chrono::steady_clock::now() + kExitPatience;
-  while (!std::ranges::all_of(Context::all(), &Context::isIdle)) {
-    if (std::chrono::steady_clock::now() > deadline) {
-      return hydrazine::logWarning("the program has ended with work still running, unobserved");
-    }
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  }
-}
-
 /// Only an `on_exit` handler is given the status, and only this library's finaliser is sure to
 /// follow the program's destructors. Either may come first, so the second does the work.
 void approachExit() {
   static int steps = 0;
-  if (++steps != 2 || observedProcess != getpid()) return;
+  if (++steps != 2) return;
+  reportBlockCounts();
+  if (observedProcess != getpid()) return;
   const auto observers = Observers::current();
   if (!observers) return;
   awaitQueuedWork();

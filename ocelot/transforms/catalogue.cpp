@@ -10,6 +10,8 @@
 
 #include "hydrazine/error.h"
 #include "hydrazine/text.h"
+#include "ocelot/transforms/count_blocks.h"
+#include "ocelot/transforms/flow_passes.h"
 #include "ocelot/transforms/module_pass.h"
 #include "ocelot/transforms/passes.h"
 #include "ocelot/transforms/pin_arithmetic.h"
@@ -48,6 +50,16 @@ ModulePass makeConstantPropagation(Argument /*argument*/, const PassOptions& opt
   return onEachFunction(propagateConstants(options.evaluate));
 }
 
+ModulePass makeUnrolling(Argument factor, const PassOptions& /*options*/) {
+  if (factor == 0U) throw Error("the factor of loop-unrolling must be at least 1");
+  return onEachFunction(factor ? unrollLoops(*factor) : unrollLoops());
+}
+
+ModulePass makeLinearScan(Argument registers, const PassOptions& /*options*/) {
+  if (registers == 0U) throw Error("linear-scan needs at least 1 register");
+  return onEachFunction(linearScan(registers));
+}
+
 const std::vector<CatalogueRow>& rows() {
   static const std::vector<CatalogueRow> rows = {
       {.name = "default",
@@ -80,6 +92,36 @@ const std::vector<CatalogueRow>& rows() {
        .aliases = {"DeadCodeEliminationPass"},
        .summary = "removes instructions that have no effect and whose results nothing needs",
        .make = plain<eliminateDeadValues>},
+      {.name = "loop-unrolling",
+       .aliases = {"LoopUnrollingPass"},
+       .argument = "FACTOR",
+       .summary = "unrolls counted loops: short ones whole, others by this factor (default: 4)",
+       .make = makeUnrolling},
+      {.name = "structural-transform",
+       .aliases = {"StructuralTransform"},
+       .classicKey = "structuralTransform",
+       .summary = "turns any flow into nested choices and loops, and copies no block",
+       .make = plain<structureControlFlow>},
+      {.name = "predicate-to-select",
+       .aliases = {"reverse-if-conversion", "ConvertPredicationToSelectPass"},
+       .classicKey = "predicateToSelect",
+       .summary = "replaces the guards of pure instructions, and short branches, with selp",
+       .make = plain<predicateToSelect>},
+      {.name = "sync-elimination",
+       .aliases = {"SyncEliminationPass"},
+       .classicKey = "syncElimination",
+       .summary = "removes the barriers that provably order nothing",
+       .make = plain<eliminateBarriers>},
+      {.name = "count-blocks",
+       .aliases = {"basicBlockCount"},
+       .summary = "counts, in global memory, the threads that enter each basic block",
+       .make = [](Argument, const PassOptions&) { return ModulePass(countBlocks); }},
+      {.name = "linear-scan",
+       .aliases = {"linearscan", "LinearScanRegisterAllocationPass"},
+       .classicKey = "linearScanAllocation",
+       .argument = "REGISTERS",
+       .summary = "allocates this many 32-bit registers (default: 32), and spills to local memory",
+       .make = makeLinearScan},
   };
   return rows;
 }

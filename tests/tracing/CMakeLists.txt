@@ -7,7 +7,7 @@ set_target_properties(hook_log PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${C
 
 list(JOIN devices " " device_names)
 set(check ${CMAKE_COMMAND} -E env BUILD_FOLDER=${PROJECT_BINARY_DIR} DEVICES=${device_names})
-foreach(topic metrics files programs)
+foreach(topic metrics files programs block_counts)
   ocelot_test(tracing.${topic}
     COMMAND ${check} ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/check_${topic}.py)
 endforeach()
