@@ -190,13 +190,13 @@ std::vector<Ptx> ptxIn(Bytes image, unsigned capability) {
   }
 }
 
-/// NVIDIA's library for device-side launches, which Ocelot replaces. Only it calls into the driver.
+}  // namespace
+
+// Only it calls into the driver.
 bool isDeviceRuntime(const Ptx& ptx) {
   return ptx.text.find("__cuda_syscall_cnp") != std::string::npos ||
          ptx.text.find("_cuda_device_runtime_c") != std::string::npos;
 }
-
-}  // namespace
 
 ImageKind kindOf(Bytes image) {
   if (hydrazine::ElfFile::hasMagic(image)) return ImageKind::Cubin;

@@ -60,6 +60,9 @@ struct Ptx {
   std::string name;
 };
 
+/// Whether this is NVIDIA's library for device-side launches, which Ocelot replaces.
+bool isDeviceRuntime(const Ptx& ptx);
+
 /// The PTX of a fat binary, of a cubin built with `-lineinfo` or `-G`, or of plain text. Of several
 /// targets it takes the highest not above `capability` (90 for 9.0), else the lowest. Throws
 /// `NoPtxError`, which says how to rebuild, if there is none.

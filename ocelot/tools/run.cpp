@@ -154,6 +154,11 @@ int becomeProgram(Arguments command) {
   return error == ENOENT ? kNotFoundStatus : kNotExecutableStatus;
 }
 
+void applyRunOptions(const Arguments& arguments) {
+  Arguments rest;
+  exportSettings(parseRunOptions(arguments, describeRunOptions(), rest));
+}
+
 Arguments prepareRun(const Arguments& arguments) {
   const po::options_description options = describeRunOptions();
   Arguments command;

@@ -17,6 +17,9 @@ int run(const Arguments& arguments);
 Arguments prepareRun(const Arguments& arguments);
 int becomeProgram(Arguments command);
 
+/// Applies options of `run` to this process, for a verb that launches kernels itself.
+void applyRunOptions(const Arguments& arguments);
+
 /// How many of the arguments are options of `run` and their values, and so not the program's.
 size_t countRunOptions(const Arguments& arguments);
 
@@ -30,5 +33,7 @@ int debug(const Arguments& arguments);
 int doctor(const Arguments& arguments);
 
 int runSuite(const Arguments& arguments);
+
+int ptxTools(const Arguments& arguments);
 
 }  // namespace ocelot::tools
