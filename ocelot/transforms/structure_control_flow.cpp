@@ -39,6 +39,26 @@ Preserved returnInPlace(Unit& unit) {
   return Preserved::Nothing;
 }
 
+/// Puts each guarded `brx` behind a branch. `BlockEditor::commit` may do so at any time, which can
+/// spoil a structure that has just been made.
+Preserved unguardSwitches(Unit& unit) {
+  std::vector<ir::BasicBlock>& blocks = unit.function.blocks;
+  BlockEditor editor(unit.function);
+  std::vector<BlockId> order;
+  for (BlockId block = 0, count = blocks.size(); block < count; ++block) {
+    order.push_back(block);
+    if (blocks[block].instructions.empty()) continue;
+    Instruction last = blocks[block].instructions.back();
+    if (last.opcode() != ir::Opcode::Brx || !last.guard) continue;
+    const BlockId inner = order.emplace_back(editor.add(kNoBlock));
+    blocks[block].instructions.pop_back();
+    editor.skipUnless(block, *last.guard, std::exchange(editor.fallsInto(block), inner), last);
+    blocks[inner].instructions.emplace_back(std::move(last)).guard.reset();
+  }
+  editor.commit(order);
+  return Preserved::Nothing;
+}
+
 /// Follows `orderBlocks`, by which a region is the source of at most one edge that leads back.
 class Lineariser {
  public:
@@ -54,6 +74,11 @@ class Lineariser {
     }
     for (BlockId block = 0; block < placeOf_.size(); ++block) {
       row_[placeOf_[regions_.regionOf[block]]].blocks.push_back(block);
+      // `commit` puts back those jumps that are still needed.
+      std::vector<Instruction>& code = function_.blocks[block].instructions;
+      if (code.empty() || code.back().opcode() != ir::Opcode::Bra || code.back().guard) continue;
+      editor_.fallsInto(block) = code.back().operands.front().id;
+      code.pop_back();
     }
   }
 
@@ -190,8 +215,8 @@ Preserved structureControlFlow(Unit& unit) {
   if (unit.analyses.get<StructuredRegions>().isStructured()) return Preserved::Everything;
   // As `Preparer` does. One test for all the back edges would make one loop of two.
   constexpr unsigned kSharedHeaderDepth = 4;
-  return pipeline(
-      {repeated(separateLoops, kSharedHeaderDepth), returnInPlace, orderBlocks, linearise})(unit);
+  return pipeline({repeated(separateLoops, kSharedHeaderDepth), simplifyControlFlow, returnInPlace,
+                   unguardSwitches, orderBlocks, linearise})(unit);
 }
 
 }  // namespace ocelot::transforms

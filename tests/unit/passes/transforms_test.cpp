@@ -7,31 +7,13 @@
 #include "ocelot/parser/parser.h"
 #include "ocelot/transforms/passes.h"
 #include "ocelot/transforms/preparer.h"
+#include "tests/unit/passes/examples.h"
 #include "tests/unit/passes/support.h"
 
 namespace ocelot::transforms {
 namespace {
 
-/// A kernel's body before and after a pass. An empty `after` means that it does not change.
-struct Case {
-  std::string name;
-  std::string before;
-  std::string after;
-  std::string declarations;
-};
-
-void check(const Pass& pass, const std::vector<Case>& cases) {
-  for (const Case& each : cases) {
-    SCOPED_TRACE(each.name);
-    ir::Module module = test::parseKernel(each.before, each.declarations);
-    ir::Function& kernel = module.functions.back();
-    const std::string unchanged = test::listing(module, kernel);
-    run(pass, module, kernel);
-    EXPECT_EQ(test::listing(module, kernel),
-              each.after.empty() ? unchanged : test::squeezed(each.after));
-    EXPECT_NO_THROW(parser::parse(ir::print(module)));
-  }
-}
+using test::check;
 
 /// Inlines the module's functions as they are written.
 Pass inlineAll(size_t sizeLimit = 1000) {
