@@ -18,6 +18,7 @@
 #include "ocelot/executive/fault.h"
 #include "ocelot/executive/launch_event.h"
 #include "ocelot/executive/scheduler/live_cluster.h"
+#include "ocelot/executive/worker_limit.h"
 #include "ocelot/trace/observer.h"
 
 namespace ocelot::executive {
@@ -248,6 +249,8 @@ class Worker {
 
 }  // namespace
 
+std::atomic<unsigned> workerLimit = ~0U;
+
 struct GridRunner::State {
   explicit State(Settings chosen)
       : settings(chosen), cache(chosen.workers), pool(chosen.workers - 1) {}
@@ -259,7 +262,7 @@ struct GridRunner::State {
     // A block that waits for its predecessor should find it running.
     grid.batch = executable.entry().canPoll() ? 1 : 256;
     if (launch.observers.empty() && !launch.seed)
-      grid.workers = std::min<uint64_t>(settings.workers, grid.clusters);
+      grid.workers = std::min<uint64_t>({settings.workers, workerLimit.load(), grid.clusters});
     const uint64_t places =
         (settings.liveBlocks + launch.cluster.count() - 1) / launch.cluster.count();
     grid.parkingPlaces = static_cast<int64_t>(launch.cooperative ? grid.clusters : places);

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "hydrazine/text.h"
+#include "ocelot/executive/external_functions.h"
 #include "ocelot/parser/errors.h"
 #include "ocelot/parser/fat_binary.h"
 #include "ocelot/parser/parser.h"
@@ -86,7 +87,8 @@ void checkCallsResolve(const ir::Module& module) {
         continue;
       }
       const ir::Function& callee = module.functions[operand.id];
-      if (!callee.isDefined() && !isDeviceLibraryFunction(callee.name)) {
+      if (!callee.isDefined() && !isDeviceLibraryFunction(callee.name) &&
+          !executive::findExternalFunction(callee.name)) {
         fail(Status::InvalidPtx, fmt::format("{}:{}: the function {} is not defined", module.name,
                                              instruction.line, callee.name));
       }

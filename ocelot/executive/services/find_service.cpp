@@ -2,6 +2,7 @@
 
 #include "ocelot/executive/fault.h"
 #include "ocelot/executive/service.h"
+#include "ocelot/executive/services/external_calls.h"
 #include "ocelot/executive/services/families.h"
 #include "ocelot/executive/services/refusal.h"
 
@@ -43,12 +44,17 @@ const ir::Function* directCallee(const Kernel& kernel, const ir::Instruction& ca
                                                   invocation.instruction->mnemonic->text));
 }
 
-[[noreturn]] void refuseCall(const Invocation& invocation, uint64_t /*detail*/) {
+/// The program may register and remove its functions at any time, so each call looks.
+void callHostOrRefuse(const Invocation& invocation, uint64_t /*detail*/) {
   const Kernel& kernel = *invocation.group->block->launch->kernel;
+  const ir::Function& callee = *directCallee(kernel, *invocation.instruction);
+  if (const auto function = findExternalFunction(callee.name)) {
+    return callExternal(invocation, callee, *function);
+  }
   throw Fault(
       FaultKind::Unsupported,
       fmt::format("the function {} is neither defined in the program nor provided by Ocelot",
-                  directCallee(kernel, *invocation.instruction)->name));
+                  callee.name));
 }
 
 }  // namespace
@@ -58,7 +64,7 @@ Service findService(const Kernel& kernel, const ir::Instruction& instruction) {
     for (const CallFinder find : kCallFinders) {
       if (const auto service = find(directCallee(kernel, instruction)->name)) return *service;
     }
-    return {refuseCall};
+    return {callHostOrRefuse};
   }
   if (instruction.opcode() != ir::Opcode::Unsupported) {
     for (const Finder find : kFinders) {
@@ -69,7 +75,7 @@ Service findService(const Kernel& kernel, const ir::Instruction& instruction) {
 }
 
 bool isRefusal(const Service& service) {
-  return service.function == refuseInstruction || service.function == refuseCall;
+  return service.function == refuseInstruction || service.function == callHostOrRefuse;
 }
 
 bool callsDeviceFunction(const Kernel& kernel, const ir::Instruction& instruction) {
