@@ -13,6 +13,7 @@
 #include "ocelot/transforms/count_blocks.h"
 #include "ocelot/transforms/flow_passes.h"
 #include "ocelot/transforms/module_pass.h"
+#include "ocelot/transforms/pass_plugin.h"
 #include "ocelot/transforms/passes.h"
 #include "ocelot/transforms/pin_arithmetic.h"
 #include "ocelot/transforms/scalar_passes.h"
@@ -184,6 +185,10 @@ ModulePass sequenceOf(std::string_view list, const PassOptions& options) {
   for (std::string_view item : hydrazine::split(list, ',')) {
     item = hydrazine::trim(item);
     if (item.empty() || hydrazine::lowerCase(item) == "none") continue;
+    if (item.ends_with(".so")) {
+      passes.push_back(loadPassPlugin(std::string(item)));
+      continue;
+    }
     const size_t equals = item.find('=');
     const CatalogueRow& row = rowNamed(hydrazine::trim(item.substr(0, equals)));
     Argument argument;
