@@ -3,6 +3,7 @@ project(Ocelot VERSION 0.1.0 LANGUAGES C CXX)
 
 option(OCELOT_JIT "Build the cpu device, which needs LLVM 19" ON)
 option(OCELOT_TESTS "Build the tests, the examples and the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(OCELOT_INSTALL "Add Ocelot to what `cmake --install` installs" ${PROJECT_IS_TOP_LEVEL})
 option(OCELOT_WERROR "Treat compiler warnings as errors" OFF)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
@@ -49,6 +50,9 @@ ocelot_targets_under(product ${PROJECT_SOURCE_DIR})
 add_custom_target(ocelot-product)
 add_dependencies(ocelot-product ${product})
 ocelot_install(${product})
+if(OCELOT_INSTALL AND PROJECT_IS_TOP_LEVEL)
+  include(Packages)
+endif()
 
 if(OCELOT_TESTS)
   enable_testing()

@@ -5,6 +5,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+# Kernels would crawl without it, in the many projects that name no build type.
+add_compile_options($<$<CONFIG:>:-O2>)
 
 # What every target is compiled with. Contraction is off because results must not depend on
 # whether the host compiler fuses a multiply and an add.

@@ -57,6 +57,7 @@ set(OCELOT_NVCC12 "" CACHE FILEPATH "nvcc 12.9, for the compatibility tests")
 
 add_subdirectory(hardware)
 add_subdirectory(api)
+add_subdirectory(cpp_api)
 add_subdirectory(loading)
 add_subdirectory(clients)
 add_subdirectory(compilers)

@@ -2,13 +2,11 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(ocelot-api OBJECT ${sources})
 target_link_libraries(ocelot-api PRIVATE ocelot-options)
-# The mangled names of its functions.
-set(OCELOT_API_EXPORTS "_ZN6ocelot*TraceGenerator*" PARENT_SCOPE)
 
-# Its headers, and those for plug-ins. They need nothing but the standard library.
-foreach(header
-    api/ocelot trace/trace_generator trace/kernel_code trace/events trace/symbols
-    ir/module ir/instruction ir/mnemonic ir/special ir/type ir/printer)
-  cmake_path(GET header PARENT_PATH folder)
-  install(FILES ${PROJECT_SOURCE_DIR}/ocelot/${header}.h DESTINATION include/ocelot/${folder})
-endforeach()
+# Patterns for the mangled names of its functions.
+set(exports
+  [0-9]*TraceGenerator [0-9]*PTX [0-9]*ExternalFunction 16unregisterModule 12kernelHandle
+  15variableAddress 6launch 19launchWithArguments 13configureCall 13setupArgument
+  19getDeviceProperties 18limitWorkerThreads 13contextSwitch 11clearErrors 5reset)
+list(TRANSFORM exports REPLACE ".+" "_ZN6ocelot\\0*")
+set(OCELOT_API_EXPORTS ${exports} PARENT_SCOPE)

@@ -1,8 +1,8 @@
 #include <map>
 #include <mutex>
 
+#include "ocelot/api/boundary.h"
 #include "ocelot/api/ocelot.h"
-#include "ocelot/runtime/context.h"
 #include "ocelot/runtime/observers.h"
 #include "ocelot/runtime/tracing.h"
 #include "trace-generators/live/feed.h"
@@ -51,10 +51,6 @@ std::map<trace::TraceGenerator*, Attachment>& attachments() {
   return all;
 }
 
-void awaitLaunches() {
-  for (const auto& context : runtime::Context::all()) context->drain();
-}
-
 }  // namespace
 
 void addTraceGenerator(trace::TraceGenerator& generator, bool persistent) {
@@ -75,14 +71,14 @@ void removeTraceGenerator(trace::TraceGenerator& generator) {
     found->second.detach();
   }
   lock.unlock();
-  awaitLaunches();
+  api::guarded(api::awaitLaunches);
 }
 
 void clearTraceGenerators() {
   std::unique_lock lock(attachmentMutex);
   for (const auto& [generator, attachment] : attachments()) attachment.detach();
   lock.unlock();
-  awaitLaunches();
+  api::guarded(api::awaitLaunches);
 }
 
 }  // namespace ocelot

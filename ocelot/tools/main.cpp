@@ -25,6 +25,7 @@ constexpr Verb kVerbs[] = {
     {"trace", "summarise, export or analyse a recorded trace", readTrace},
     {"ptx", "check, print, optimise, analyse, link, extract or run PTX", ptxTools},
     {"doctor", "say whether a program will run, or check the installation", doctor},
+    {"config", "print the flags and folders for building against Ocelot", printConfig},
 };
 
 void printUsage(std::FILE* stream) {

@@ -36,4 +36,6 @@ int runSuite(const Arguments& arguments);
 
 int ptxTools(const Arguments& arguments);
 
+int printConfig(const Arguments& arguments);
+
 }  // namespace ocelot::tools

@@ -1,0 +1,13 @@
+# A user's program: it sees the public headers alone, and is linked with -locelot.
+add_executable(cpp_api-tests cpp_api_test.cpp)
+target_compile_options(cpp_api-tests PRIVATE -O0 -Wall -Wextra $<$<BOOL:${OCELOT_WERROR}>:-Werror>)
+target_include_directories(cpp_api-tests SYSTEM PRIVATE ${OCELOT_CUDA_INCLUDE_DIR})
+target_link_libraries(cpp_api-tests PRIVATE Ocelot::ocelot GTest::gtest_main)
+set_target_properties(cpp_api-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+foreach(device IN LISTS devices)
+  ocelot_test(cpp_api.${device} COMMAND cpp_api-tests PROPERTIES
+    ENVIRONMENT OCELOT_DEVICE=${device})
+  set_property(TEST cpp_api.${device} APPEND PROPERTY
+    ENVIRONMENT OCELOT_DEVICE_COUNT=2 OCELOT_THREADS=4)
+endforeach()
