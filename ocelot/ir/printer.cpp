@@ -6,8 +6,10 @@
 #include <map>
 #include <tuple>
 
+#include "ocelot/ir/annotations.h"
 #include "ocelot/ir/names.h"
 #include "ocelot/ir/print_declaration.h"
+#include "ocelot/ir/print_variables.h"
 #include "ocelot/ir/walk.h"
 
 namespace ocelot::ir {
@@ -42,46 +44,28 @@ std::vector<bool> declaredAhead(const Module& module) {
   return ahead;
 }
 
-bool namesAnotherVariable(const Variable& variable, uint32_t id) {
-  return std::ranges::any_of(variable.relocations, [&](const Relocation& relocation) {
-    return relocation.target.kind == Kind::Global && relocation.target.id != id;
+/// Whether the last instruction is a `ret` that nothing reaches, which the parser adds after the
+/// labels at the end of a function. In a debug build it would become machine code.
+bool endsInAddedReturn(const Function& function) {
+  const std::vector<BasicBlock>& blocks = function.blocks;
+  const std::vector<Instruction>& last = blocks.back().instructions;
+  if (blocks.back().label.empty() || last.size() != 1 || last[0].mnemonic->text != "ret")
+    return false;
+  size_t first = blocks.size() - 1;
+  while (first > 0 && blocks[first - 1].instructions.empty()) --first;
+  if (first == 0) return false;
+  const Instruction& before = blocks[first - 1].instructions.back();
+  bool isReached = !before.does(Terminates) || before.guard;
+  forEachOperand(function, [&](const Operand& operand) {
+    isReached |= operand.kind == Kind::Label && operand.id >= first;
   });
-}
-
-/// The module's variables, each after those that its initialiser names. Empty if they form a cycle.
-std::vector<uint32_t> declarationOrder(const Module& module) {
-  enum class State : uint8_t { Unseen, Open, Placed };
-  std::vector<uint32_t> order;
-  std::vector<State> states(module.variables.size());
-  std::vector<std::pair<uint32_t, size_t>> stack;
-  const auto enter = [&](uint32_t id) {
-    if (states[id] != State::Unseen) return;
-    stack.emplace_back(id, 0);
-    states[id] = State::Open;
-  };
-  for (uint32_t root = 0; root < states.size(); ++root) {
-    for (enter(root); !stack.empty();) {
-      const auto [id, next] = stack.back();
-      const std::vector<Relocation>& relocations = module.variables[id].relocations;
-      if (next == relocations.size()) {
-        order.push_back(id);
-        states[id] = State::Placed;
-        stack.pop_back();
-        continue;
-      }
-      ++stack.back().second;
-      const Operand& target = relocations[next].target;
-      if (target.kind != Kind::Global || target.id == id) continue;
-      if (states[target.id] == State::Open) return {};
-      enter(target.id);
-    }
-  }
-  return order;
+  return !isReached;
 }
 
 class Printer {
  public:
-  explicit Printer(const Module& module) : module_(module) {}
+  Printer(const Module& module, const Annotations& annotations)
+      : module_(module), annotations_(annotations) {}
 
   std::string take() { return std::move(text_); }
 
@@ -91,7 +75,7 @@ class Printer {
     for (size_t i = 0; i < ahead.size(); ++i) {
       if (ahead[i]) printForwardDeclaration(module_.functions[i]);
     }
-    if (!module_.variables.empty()) printVariables();
+    if (!module_.variables.empty()) text_ += '\n' + printVariables(module_);
     // In the order in which a parser meets the names, so that printing again changes nothing.
     for (const bool declared : {true, false}) {
       for (size_t i = 0; i < ahead.size(); ++i) {
@@ -100,8 +84,8 @@ class Printer {
         printFunction(withPrintableNames(module_, module_.functions[i]));
       }
     }
+    printSections();
     printInlinedNames();
-    printDebugSections();
   }
 
   /// Its names must be printable.
@@ -116,13 +100,7 @@ class Printer {
     printLocals(function);
     location_ = 0;
     latest_.clear();
-    for (const BasicBlock& block : function.blocks) {
-      if (!block.label.empty()) text_ += block.label + ":\n";
-      for (const std::string& pragma : block.pragmas) text_ += "  .pragma \"" + pragma + "\";\n";
-      for (const Instruction& instruction : block.instructions) {
-        printInstruction(function, instruction);
-      }
-    }
+    printBlocks(function);
     text_ += "}\n";
   }
 
@@ -145,30 +123,6 @@ class Printer {
     signature.blocks.clear();
     text_ += '\n';
     printFunction(signature);
-  }
-
-  void printVariables() {
-    text_ += '\n';
-    const auto declare = [&](const Variable& variable) {
-      text_ += printDeclaration(module_, variable) + ";\n";
-    };
-    const std::vector<uint32_t> order = declarationOrder(module_);
-    for (const uint32_t id : order) declare(module_.variables[id]);
-    if (!order.empty()) return;
-
-    // Only an earlier `.extern` can break a cycle.
-    std::vector<uint32_t> postponed;
-    for (uint32_t id = 0; id < module_.variables.size(); ++id) {
-      Variable variable = module_.variables[id];
-      if (namesAnotherVariable(variable, id)) {
-        postponed.push_back(id);
-        variable.linkage = Linkage::Extern;
-        variable.initializer.clear();
-        variable.relocations.clear();
-      }
-      declare(variable);
-    }
-    for (const uint32_t id : postponed) declare(module_.variables[id]);
   }
 
   /// Declares the registers that the text mentions, by type.
@@ -220,8 +174,28 @@ class Printer {
     }
   }
 
+  void printPragma(const std::string& pragma) { text_ += "  .pragma \"" + pragma + "\";\n"; }
+
+  void printBlocks(const Function& function) {
+    const auto hints = annotations_.pragmas.find(function.name);
+    const bool omitsLast = endsInAddedReturn(function);
+    for (BlockId id = 0; id < function.blocks.size(); ++id) {
+      const BasicBlock& block = function.blocks[id];
+      if (!block.label.empty()) text_ += block.label + ":\n";
+      for (const std::string& pragma : block.pragmas) printPragma(pragma);
+      if (omitsLast && id + 1 == function.blocks.size()) break;
+      for (uint32_t i = 0; i < block.instructions.size(); ++i) {
+        printLocation(block.instructions[i].location);
+        if (hints != annotations_.pragmas.end()) {
+          const auto [first, last] = hints->second.equal_range({id, i});
+          std::for_each(first, last, [&](const auto& hint) { printPragma(hint.second); });
+        }
+        printInstruction(function, block.instructions[i]);
+      }
+    }
+  }
+
   void printInstruction(const Function& function, const Instruction& instruction) {
-    printLocation(instruction.location);
     std::string line = print(module_, function, instruction);
     if (instruction.opcode() == Opcode::Brx) {
       // Alone, the instruction shows its targets in line; PTX wants them in a directive.
@@ -286,14 +260,22 @@ class Printer {
     text_ += "}\n";
   }
 
-  /// The target `debug` turns optimisation off, and so decides results; but it needs these
-  /// sections.
-  void printDebugSections() {
+  void printSections() {
+    const std::vector<Annotations::Section>& sections = annotations_.sections;
+    const auto printSection = [&](std::string_view name, std::string_view contents) {
+      text_ += fmt::format("\n.section {}\n{{\n{}}}\n", name, contents);
+    };
+    for (const auto& [name, contents] : sections) printSection(name, contents);
+    // The target `debug` turns optimisation off, and so decides results; but it needs these two.
     if (std::ranges::count(module_.targets, "debug") == 0) return;
-    text_ += "\n.section .debug_abbrev\n{\n}\n\n.section .debug_info\n{\n}\n";
+    for (const std::string_view name : {".debug_abbrev", ".debug_info"}) {
+      if (std::ranges::count(sections, name, &Annotations::Section::name) == 0)
+        printSection(name, "");
+    }
   }
 
   const Module& module_;
+  const Annotations& annotations_;
   std::string text_;
   unsigned branchTables_ = 0;
   uint32_t location_ = 0;
@@ -305,14 +287,17 @@ class Printer {
 
 }  // namespace
 
-std::string print(const Module& module) {
-  Printer printer(module);
+std::string print(const Module& module) { return print(module, Annotations()); }
+
+std::string print(const Module& module, const Annotations& annotations) {
+  Printer printer(module, annotations);
   printer.printModule();
   return printer.take();
 }
 
 std::string print(const Module& module, const Function& function) {
-  Printer printer(module);
+  const Annotations none;
+  Printer printer(module, none);
   printer.printFunction(withPrintableNames(module, function));
   return printer.take();
 }

@@ -27,7 +27,9 @@ class BodyParser {
     while (depth_ > 0 || !lexer_.at("}")) parseStatement();
     endWithReturn(lexer_.next().line);
     context_.scopes.close();
+    const size_t blocks = function_.blocks.size();
     resolveLabels();
+    keepHints(function_.blocks.size() - blocks);
     if (mayClash_) ir::makeNamesUnique(context_.module, function_);
   }
 
@@ -62,9 +64,28 @@ class BodyParser {
     } else if (lexer_.accept(".file")) {
       context_.debugInfo.parseFile();
     } else if (lexer_.accept(".pragma")) {
-      for (std::string& pragma : parsePragmas(lexer_)) addPragma(std::move(pragma), openBlock());
+      for (std::string& pragma : parsePragmas(lexer_)) addPragma(std::move(pragma));
     } else {
       parseDeclared(parseLinkage(lexer_));
+    }
+  }
+
+  void addPragma(std::string pragma) {
+    ir::BasicBlock& block = openBlock();
+    if (concernsOneInstruction(pragma)) {
+      hints_.emplace(std::pair(function_.blocks.size() - 1, block.instructions.size()),
+                     std::move(pragma));
+    } else {
+      block.pragmas.push_back(std::move(pragma));
+    }
+  }
+
+  /// `added` blocks have been put in front since the hints were noted.
+  void keepHints(ir::BlockId added) {
+    if (context_.annotations == nullptr || hints_.empty()) return;
+    ir::Annotations::Pragmas& kept = context_.annotations->pragmas[function_.name];
+    for (const auto& [place, hint] : hints_) {
+      kept.emplace(std::pair(place.first + added, place.second), hint);
     }
   }
 
@@ -168,6 +189,7 @@ class BodyParser {
   Lexer& lexer_;
   ir::Function& function_;
   InstructionParser code_;
+  ir::Annotations::Pragmas hints_;
   unsigned depth_ = 0;
   uint32_t location_ = 0;
   bool mayClash_ = false;

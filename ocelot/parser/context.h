@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "ocelot/ir/annotations.h"
 #include "ocelot/ir/module.h"
 #include "ocelot/parser/debug_info.h"
 #include "ocelot/parser/expansion.h"
@@ -22,6 +23,8 @@ struct Context {
   Lexer lexer;
   Expansion expansion;
   ir::Module module;
+  /// Null if they are not wanted.
+  ir::Annotations* annotations = nullptr;
   Scopes scopes{lexer};
   DebugInfo debugInfo{lexer, module};
   /// That of each of the module's functions, made once for all calls.

@@ -1,9 +1,29 @@
 #include "ocelot/parser/debug_info.h"
 
+#include <algorithm>
+
+#include "ocelot/ir/names.h"
 #include "ocelot/parser/expression.h"
 #include "ocelot/parser/limits.h"
 
 namespace ocelot::parser {
+namespace {
+
+/// Lays out the data up to the brace that closes a section, one directive to a line.
+std::string copyContents(Lexer lexer) {
+  std::string text;
+  while (!lexer.at("}") && !lexer.at(Token::Kind::End)) {
+    const Token token = lexer.next();
+    const bool startsLine = token.text.starts_with(".b") || lexer.at(":");
+    if (!text.empty() && token.text != "," && token.text != ":") text += startsLine ? '\n' : ' ';
+    // Two colons in a row would be part of a word.
+    if (text.ends_with(':')) text += ' ';
+    text += token.text;
+  }
+  return text.empty() ? text : text + '\n';
+}
+
+}  // namespace
 
 uint32_t DebugInfo::parseFileIndex() {
   const auto [entry, isNew] =
@@ -60,13 +80,21 @@ uint32_t DebugInfo::intern(Place place, uint32_t inlinedAt, StringReference func
   return latest_[place] = entry->second;
 }
 
-void DebugInfo::parseSection() {
-  const bool holdsStrings = lexer_.at(".debug_str");
+void DebugInfo::parseSection(ir::Annotations* annotations) {
+  if (!lexer_.at(Token::Kind::Word) && !lexer_.at(Token::Kind::Directive)) {
+    lexer_.failExpected("the name of a section");
+  }
+  const std::string_view name = lexer_.peek().text;
+  const bool holdsStrings = name == ".debug_str";
   const auto next = [&](std::string_view closing) {
     if (lexer_.at(Token::Kind::End)) lexer_.expect(closing);
     return lexer_.next();
   };
   while (!lexer_.accept("{")) next("{");
+  // The printer makes its own strings anew.
+  if (annotations != nullptr && !ir::isPrintersName(lexer_.peek().text)) {
+    annotations->sections.push_back({std::string(name), copyContents(lexer_)});
+  }
   while (!lexer_.accept("}")) {
     if (holdsStrings && lexer_.at(Token::Kind::Number)) {
       strings_ += static_cast<char>(parseConstant(lexer_).bits);
@@ -77,7 +105,22 @@ void DebugInfo::parseSection() {
   }
 }
 
+/// DWARF refers to files by their numbers, which printing keeps if they run from 1.
+void DebugInfo::sortFiles() {
+  std::vector<std::pair<uint32_t, uint32_t>> numbered(fileIndices_.begin(), fileIndices_.end());
+  std::ranges::sort(numbered);
+  std::vector<std::string> files;
+  std::vector<uint32_t> newIndices(numbered.size());
+  for (const auto& [number, index] : numbered) {
+    newIndices[index] = files.size();
+    files.push_back(std::move(module_.files[index]));
+  }
+  module_.files = std::move(files);
+  for (ir::Location& location : module_.locations) location.file = newIndices[location.file];
+}
+
 void DebugInfo::finish(Expansion& expansion) {
+  sortFiles();
   for (size_t i = 0; i < inlinings_.size(); ++i) {
     const auto [label, displacement] = inlinings_[i].function;
     const std::optional<size_t>& offset = stringOffsets_[label];

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "ocelot/ir/annotations.h"
 #include "ocelot/ir/module.h"
 #include "ocelot/parser/expansion.h"
 #include "ocelot/parser/lexer.h"
@@ -22,9 +23,10 @@ class DebugInfo {
   void parseFile();
   /// Returns a value for `Instruction::location`.
   uint32_t parseLocation();
-  /// Keeps the strings of `.debug_str`, and skips all else.
-  void parseSection();
-  /// Names the inlined functions, whose strings come after the code.
+  /// Keeps the strings of `.debug_str`, and copies the section to `annotations` unless that is
+  /// null.
+  void parseSection(ir::Annotations* annotations);
+  /// Names the inlined functions, whose strings come after the code, and sorts the files.
   void finish(Expansion& expansion);
 
  private:
@@ -50,6 +52,7 @@ class DebugInfo {
 
   uint32_t parseFileIndex();
   Place parsePlace();
+  void sortFiles();
   uint32_t indexOfLabel(std::string_view label);
   uint32_t intern(Place place, uint32_t inlinedAt, StringReference function);
 

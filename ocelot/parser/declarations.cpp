@@ -150,6 +150,7 @@ std::optional<uint32_t> declareGlobal(Context& context, const Token& name, ir::V
   if (earlier && earlier->kind == Kind::Global && variables[earlier->id].space == variable.space) {
     if (variable.linkage == Linkage::Extern) return std::nullopt;
     if (variables[earlier->id].linkage == Linkage::Extern) {
+      if (variable.linkage == Linkage::Internal) variable.linkage = Linkage::Visible;
       variables[earlier->id] = std::move(variable);
       return earlier->id;
     }

@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "ocelot/ir/walk.h"
+#include "ocelot/parser/annotated.h"
 #include "ocelot/parser/context.h"
 #include "ocelot/parser/declarations.h"
 #include "ocelot/parser/errors.h"
@@ -32,8 +33,14 @@ std::optional<unsigned> takeNumber(std::string_view& text) {
 
 class ModuleParser {
  public:
-  ModuleParser(std::string_view text, std::string_view name)
-      : context_(text, name), lexer_(context_.lexer), module_(context_.module) {}
+  ModuleParser(std::string_view text, std::string name, ir::Annotations* annotations)
+      : name_(std::move(name)),
+        context_(text, name_),
+        lexer_(context_.lexer),
+        module_(context_.module) {
+    module_.name = name_;
+    context_.annotations = annotations;
+  }
 
   ir::Module parse() {
     parseVersion();
@@ -110,7 +117,7 @@ class ModuleParser {
     } else if (lexer_.accept(".loc")) {
       context_.debugInfo.parseLocation();
     } else if (lexer_.accept(".section")) {
-      context_.debugInfo.parseSection();
+      context_.debugInfo.parseSection(context_.annotations);
     } else if (lexer_.accept(".pragma")) {
       noUnrolling_ |= std::ranges::count(parsePragmas(lexer_), kNoUnroll) != 0;
     } else if (lexer_.accept(".alias")) {
@@ -182,6 +189,7 @@ class ModuleParser {
     }
   }
 
+  std::string name_;
   Context context_;
   Lexer& lexer_;
   ir::Module& module_;
@@ -192,8 +200,15 @@ class ModuleParser {
 }  // namespace
 
 ir::Module parse(std::string_view text, std::string name) {
-  ir::Module module = ModuleParser(text, name).parse();
-  module.name = std::move(name);
+  return ModuleParser(text, std::move(name), nullptr).parse();
+}
+
+ir::Module parse(std::string_view text, std::string name, ir::Annotations& annotations) {
+  annotations = {};
+  ir::Module module = ModuleParser(text, std::move(name), &annotations).parse();
+  // With no other section, the strings are those of `.loc`, which the module has.
+  const auto holdsStrings = [](const auto& section) { return section.name == ".debug_str"; };
+  if (std::ranges::all_of(annotations.sections, holdsStrings)) annotations.sections.clear();
   return module;
 }
 

@@ -29,12 +29,12 @@ void forbidUnrolling(ir::Function& function) {
 
 void applyPragmas(std::vector<std::string> pragmas, ir::Function& function) {
   if (std::erase(pragmas, kNoUnroll) != 0) forbidUnrolling(function);
-  for (std::string& pragma : pragmas) addPragma(std::move(pragma), function.blocks.front());
+  std::erase_if(pragmas, concernsOneInstruction);
+  std::ranges::move(pragmas, std::back_inserter(function.blocks.front().pragmas));
 }
 
-void addPragma(std::string pragma, ir::BasicBlock& block) {
-  // This hint is about the next load, and would be wrong anywhere else in the block.
-  if (!pragma.starts_with("used_bytes_mask")) block.pragmas.push_back(std::move(pragma));
+bool concernsOneInstruction(std::string_view pragma) {
+  return pragma.starts_with("used_bytes_mask");
 }
 
 }  // namespace ocelot::parser

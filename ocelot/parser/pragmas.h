@@ -15,7 +15,8 @@ constexpr std::string_view kNoUnroll = "nounroll";
 /// Reads what follows `.pragma`, with the semicolon.
 std::vector<std::string> parsePragmas(Lexer& lexer);
 
-void addPragma(std::string pragma, ir::BasicBlock& block);
+/// Whether it is about the next instruction, and would be wrong anywhere else in the block.
+bool concernsOneInstruction(std::string_view pragma);
 
 /// Gives `nounroll` to each block that may head a loop.
 void forbidUnrolling(ir::Function& function);

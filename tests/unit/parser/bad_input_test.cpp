@@ -2,6 +2,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include "ocelot/parser/annotated.h"
 #include "ocelot/parser/limits.h"
 #include "tests/unit/parser/support.h"
 
@@ -223,6 +224,23 @@ TEST(Printing, KeepsWhatDecidesTheMachineCode) {
   EXPECT_THAT(printed(kHeader + kernel(pragma + loop)), HasSubstr(pragma + "\nL:\n  @p"));
   EXPECT_THAT(printed(".version 9.0 .target sm_80, debug .target sm_90 .target sm_75"),
               HasSubstr(".target sm_90, debug\n"));
+}
+
+TEST(Printing, KeepsHintsAndDwarfOnlyForUnchangedCode) {
+  const std::string text = R"(.version 9.0 .target sm_80, debug
+    .entry k() {
+      .reg .b64 d; .reg .pred p;
+      L: .loc 2 1 1 mov.b64 d, 0; .pragma "used_bytes_mask 15"; ld.u64 d, [d]; @p bra L; ret; END:
+    }
+    .file 1 "one.cu" .file 2 "two.h"
+    .section .debug_info { .b8 1,2 here: .b64 END .b32 .debug_loc+4 })";
+  ir::Annotations annotations;
+  const ir::Module module = parser::parse(text, "<ptx>", annotations);
+  const auto hasHint = HasSubstr("0;\n  .pragma \"used_bytes_mask 15\";\n  ld.u64");
+  const auto hasDwarf = HasSubstr("{\n.b8 1, 2\nhere:\n.b64 END\n.b32 .debug_loc + 4\n}");
+  EXPECT_THAT(print(module, annotations),
+              AllOf(hasHint, hasDwarf, HasSubstr(".file 2 \"two.h\""), HasSubstr("END:\n}")));
+  EXPECT_THAT(print(module), AllOf(Not(hasHint), HasSubstr(".section .debug_info\n{\n}")));
 }
 
 TEST(Printing, DeclaresACycleOfVariablesAhead) {
