@@ -212,6 +212,27 @@ std::string parsePasses(std::string_view text) {
   return hydrazine::lowerCase(text) == "none" ? "" : std::string(text);
 }
 
+std::optional<DeviceKind> parseSecondDevice(std::string_view text) {
+  if (text == "none") return std::nullopt;
+  const std::vector<DeviceKind> kinds = parseDevices(text);
+  if (kinds.size() != 1) throw Error("expected one device");
+  return kinds.front();
+}
+
+double parseTolerance(std::string_view text) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc{} || end != text.end() || !(value >= 0 && value < 1e300)) {
+    throw Error("expected a number that is not negative, such as 1e-5");
+  }
+  return value;
+}
+
+std::string parseNamePart(std::string_view text) {
+  if (text.find('/') != text.npos) throw Error("expected a part of a file's name, without a slash");
+  return std::string(text);
+}
+
 using Text = std::string_view;
 
 constexpr Setting kSettings[] = {
@@ -306,6 +327,41 @@ constexpr Setting kSettings[] = {
     {"device.memory", "memory", "SIZE",
      "memory of each device, such as 8G (default: three quarters of the host's, up to 80G)",
      [](Configuration& c, Text text) { c.memoryBytes = parseBytes(text); }},
+    {"capture.folder", "capture", "DIR", "save launches in this folder, for `ocelot replay`",
+     [](Configuration& c, Text text) { c.capturing.folder = parsePath(text); }},
+    {"capture.kernels", "capture-kernel", "LIST", "save only these kernels, such as 'scan,reduce_*'",
+     [](Configuration& c, Text text) {
+       c.capturing.saved.kernels = generators::parseKernelNames(text);
+     }},
+    {"capture.launches", "capture-launch", "LIST", "save only these launches, such as 0,4-7,20-",
+     [](Configuration& c, Text text) { c.capturing.saved.launches = generators::parseRanges(text); }},
+    {"capture.prefix", "capture-prefix", "TEXT", "what the names of the files begin with",
+     [](Configuration& c, Text text) { c.capturing.prefix = parseNamePart(text); }},
+    {"capture.suffix", "capture-suffix", "TEXT", "what they end with (default: .capture)",
+     [](Configuration& c, Text text) { c.capturing.suffix = parseNamePart(text); }},
+    {"capture.patience", "patience", "SECONDS",
+     "how long --capture and --verify wait for work that may be waiting for the program "
+     "(default: 10)",
+     [](Configuration& c, Text text) { c.capturing.patienceSeconds = parseCount(text, 1 << 20); }},
+    {"verify.device", "verify", "DEVICE",
+     "run each launch on this device as well, and report the first difference",
+     [](Configuration& c, Text text) { c.verifyOn = parseSecondDevice(text); }},
+    {"verify.kernels", "verify-kernel", "LIST", "verify only these kernels",
+     [](Configuration& c, Text text) {
+       c.capturing.verified.kernels = generators::parseKernelNames(text);
+     }},
+    {"verify.launches", "verify-launch", "LIST", "verify only these launches",
+     [](Configuration& c, Text text) {
+       c.capturing.verified.launches = generators::parseRanges(text);
+     }},
+    {"verify.patience", "verify-patience", "SECONDS",
+     "how long the second device may take over a kernel that polls (default: 60)",
+     [](Configuration& c, Text text) { c.capturing.verifySeconds = parseCount(text, 1 << 20); }},
+    {"verify.tolerance", "tolerance", "X",
+     "by what fraction floating-point results may differ between devices (default: 0)",
+     [](Configuration& c, Text text) { c.capturing.tolerance.relative = parseTolerance(text); }},
+    {"verify.absoluteTolerance", "absolute-tolerance", "X", "or by what amount (default: 0)",
+     [](Configuration& c, Text text) { c.capturing.tolerance.absolute = parseTolerance(text); }},
     {"trace.folder", "trace", "DIR", "record warp instructions, masks and addresses in this folder",
      [](Configuration& c, Text text) { c.tracing.traceFolder = parsePath(text); }},
     {"trace.timeline", "timeline", "FILE",

@@ -44,10 +44,20 @@ const std::vector<ClassicKey>& classicKeys() {
       {"executive.reconvergenceMechanism"},
       {"executive.required"},
       {"executive.warpSize", {"-1", "32"}},
-      {"checkpoint"},
+      {"checkpoint.verify"},
       {"optimizations"},
       {"trace"},
   };
+  return keys;
+}
+
+/// The settings that the keys of the classic `checkpoint` group stand for.
+const std::map<std::string, std::string_view>& checkpointKeys() {
+  static const std::map<std::string, std::string_view> keys = {
+      {"checkpoint.path", "capture.folder"},
+      {"checkpoint.prefix", "capture.prefix"},
+      {"checkpoint.suffix", "capture.suffix"},
+      {"checkpoint.kernelFilter", "capture.kernels"}};
   return keys;
 }
 
@@ -84,6 +94,7 @@ class FileReader {
       throw Error(fmt::format("{}: expected keys and values", name_));
     }
     readGroup(root, "");
+    applyCheckpoint();
     if (!switchedDevices_.empty() && !seen_.contains("executive.devices")) {
       applyDeviceSwitches();
     }
@@ -109,6 +120,8 @@ class FileReader {
         readClassicChecker(key, entry.second, origin);
       } else if (setting != settings().end()) {
         readSetting(*setting, entry.second, origin);
+      } else if (key == "checkpoint.enabled" || checkpointKeys().contains(key)) {
+        checkpoint_[key] = {entry.second.Scalar(), origin};
       } else if (!entry.second.IsMap()) {
         readOther(key, hydrazine::lowerCase(entry.second.Scalar()), origin);
       } else if (!isSwitchedOff(entry.second)) {
@@ -173,6 +186,21 @@ class FileReader {
         checking.sameValueRaces = !read(entry.second, true);
       } else if (name != "enabled") {
         warn_(fmt::format("{}.{} is an unknown key, and is ignored", origin, name));
+      }
+    }
+  }
+
+  /// The group counts only if it is switched on, and gives way to the `capture` keys.
+  void applyCheckpoint() {
+    const auto enabled = checkpoint_.extract("checkpoint.enabled");
+    if (!enabled || !isOn(hydrazine::lowerCase(enabled.mapped().text), enabled.mapped().origin)) {
+      return;
+    }
+    if (configuration_.capturing.folder.empty()) configuration_.capturing.folder = "captures";
+    for (const auto& [key, value] : checkpoint_) {
+      const Setting& setting = *std::ranges::find(settings(), checkpointKeys().at(key), &Setting::key);
+      if (!value.text.empty() && !seen_.contains(setting.key)) {
+        setting.apply(configuration_, value.text, value.origin);
       }
     }
   }
@@ -275,6 +303,11 @@ class FileReader {
     }
   }
 
+  struct Value {
+    std::string text;
+    std::string origin;
+  };
+
   Configuration& configuration_;
   std::string_view name_;
   const WarningSink& warn_;
@@ -283,6 +316,7 @@ class FileReader {
   std::vector<std::string> switchedGenerators_;
   /// In the order of the catalogue.
   std::set<const transforms::CatalogueRow*> switchedPasses_;
+  std::map<std::string, Value> checkpoint_;
 };
 
 }  // namespace

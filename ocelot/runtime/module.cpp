@@ -7,6 +7,7 @@
 #include "ocelot/runtime/block_counts.h"
 #include "ocelot/runtime/context.h"
 #include "ocelot/runtime/program.h"
+#include "ocelot/runtime/capture/hooks.h"
 
 namespace ocelot::runtime {
 namespace {
@@ -179,6 +180,7 @@ std::shared_ptr<Function> Module::findFunction(const std::string& name) {
   if (!code) {
     return nullptr;
   }
+  capture::noteFunction(code, *program_, loaded_);
   const auto function = std::make_shared<Function>(*context_, handle(), std::move(code));
   publish(function, this);
   return functions_[name] = function;

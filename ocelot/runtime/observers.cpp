@@ -14,6 +14,7 @@
 #include "ocelot/runtime/entry_point.h"
 #include "ocelot/runtime/queued_work.h"
 #include "ocelot/runtime/tracing.h"
+#include "ocelot/runtime/capture/hooks.h"
 
 namespace ocelot::runtime {
 namespace {
@@ -32,12 +33,12 @@ void approachExit() {
   static int steps = 0;
   if (++steps != 2) return;
   reportBlockCounts();
-  if (observedProcess != getpid()) return;
-  const auto observers = Observers::current();
-  if (!observers) return;
-  awaitQueuedWork();
   int status = exitStatus;
-  for (Observer* observer : observers->list()) status = observer->processExit(status);
+  if (const auto observers = observedProcess == getpid() ? Observers::current() : nullptr) {
+    awaitQueuedWork();
+    for (Observer* observer : observers->list()) status = observer->processExit(status);
+  }
+  status = capture::finish(status);
   if (status != exitStatus) {
     static_cast<void>(std::fflush(nullptr));
     _exit(status);

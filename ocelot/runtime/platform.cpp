@@ -18,6 +18,7 @@
 #include "ocelot/runtime/lifetime.h"
 #include "ocelot/runtime/observers.h"
 #include "ocelot/runtime/thread_state.h"
+#include "ocelot/runtime/capture/hooks.h"
 
 namespace ocelot::runtime {
 namespace {
@@ -114,6 +115,7 @@ Platform::Platform(Configuration configuration) : configuration_(std::move(confi
     devices_.push_back(std::make_unique<VisibleDevice>(deviceCount(), adapters[index]));
   }
   addConfiguredObservers(configuration_);
+  capture::start(configuration_);
 }
 
 Platform& Platform::initialise() {

@@ -12,6 +12,7 @@
 #include "ocelot/runtime/module.h"
 #include "ocelot/runtime/sharing/semaphore.h"
 #include "ocelot/runtime/thread_state.h"
+#include "ocelot/runtime/capture/hooks.h"
 
 namespace ocelot::runtime {
 namespace {
@@ -52,7 +53,7 @@ Stream::Stream(std::shared_ptr<Context> context, Kind kind, int priority)
     : context_(std::move(context)),
       kind_(kind),
       priority_(priority),
-      queue_(context_->device().createQueue(priority)) {}
+      queue_(capture::openQueue(*context_, priority)) {}
 
 void Stream::enqueue(Operation operation, Completion completion) {
   if (captureOperation(*this, operation, completion)) {

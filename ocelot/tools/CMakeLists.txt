@@ -29,9 +29,14 @@ target_link_options(ocelot-preload PRIVATE
 target_link_libraries(ocelot-preload PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(ocelot-preload PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${OCELOT_STAND_IN_FOLDER})
 
+# A program of its own, so that it can start again when it lies where a capture's memory must.
+add_executable(ocelot-replay replay/main.cpp replay/restart.cpp)
+target_link_libraries(ocelot-replay PRIVATE ocelot-core)
+set_target_properties(ocelot-replay PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${OCELOT_STAND_IN_FOLDER})
+
 # The command is of no use without the libraries that it puts under a program.
 ocelot_targets_under(libraries ${PROJECT_SOURCE_DIR}/ocelot/cuda)
-add_dependencies(ocelot-tool ocelot-preload ${libraries})
+add_dependencies(ocelot-tool ocelot-preload ocelot-replay ${libraries})
 
 # `ocelot doctor` includes their lists of exports.
 set_source_files_properties(doctor/calls.cpp PROPERTIES

@@ -23,6 +23,7 @@ constexpr Verb kVerbs[] = {
     {"suite", "run a manifest or a folder of programs as regression tests", runSuite},
     {"profile", "count what each kernel and source line costs", profile},
     {"trace", "summarise, export or analyse a recorded trace", readTrace},
+    {"replay", "run a captured launch again, on any device", replay},
     {"ptx", "check, print, optimise, analyse, link, extract or run PTX", ptxTools},
     {"doctor", "say whether a program will run, or check the installation", doctor},
     {"config", "print the flags and folders for building against Ocelot", printConfig},

@@ -18,6 +18,7 @@
 #include "ocelot/runtime/tracing.h"
 #include "ocelot/tools/programs.h"
 #include "ocelot/tools/verbs.h"
+#include "ocelot/runtime/capture/hooks.h"
 
 namespace ocelot::tools {
 namespace {
@@ -79,6 +80,7 @@ void exportSettings(const po::variables_map& values) {
   // A mistake is refused now. Warnings are left to the program's first CUDA call.
   const runtime::Configuration configuration = runtime::loadConfiguration([](std::string_view) {});
   checkers::validate(configuration.checking);
+  runtime::capture::prepare(configuration);
   runtime::prepareTracing(configuration.tracing);
 }
 

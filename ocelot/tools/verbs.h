@@ -30,6 +30,8 @@ int readTrace(const Arguments& arguments);
 /// `run`, with the debugger.
 int debug(const Arguments& arguments);
 
+int replay(const Arguments& arguments);
+
 int doctor(const Arguments& arguments);
 
 int runSuite(const Arguments& arguments);

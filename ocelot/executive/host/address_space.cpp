@@ -42,6 +42,10 @@ constexpr unsigned kStaggerSteps = 16;
 constexpr size_t kMostQuarantined = 4096;
 constexpr uint64_t kMostQuarantinedBytes = uint64_t{16} << 30;
 
+constexpr AccessibleRange kLowerParts[] = {
+    {kConstantWindow + AddressSpace::kPageBytes, kWindowBytes / 4 * 3},
+    {kDeviceBase + kDeviceGuardBytes, kDeviceBytes / 4 * 3}};
+
 constexpr int kAnonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 
 void* pointerTo(uint64_t address) { return reinterpret_cast<void*>(address); }
@@ -312,17 +316,17 @@ void AddressSpace::recordProtection(uint64_t address, uint64_t bytes, Protection
   recordRun(begin, end, protection);
 }
 
-bool AddressSpace::setAside(uint64_t address, uint64_t bytes) {
+void AddressSpace::setAside() {
   const std::lock_guard lock(mutex_);
-  bool holds = false;
-  for (const AccessibleRange part :
-       {AccessibleRange{kConstantWindow + kPageBytes, kWindowBytes / 4 * 3},
-        AccessibleRange{kDeviceBase + kDeviceGuardBytes, kDeviceBytes / 4 * 3}}) {
+  for (const AccessibleRange& part : kLowerParts) {
     // The extra page holds the slack of the last.
     zoneOf(part.begin).pages.takeAt(part.begin, part.bytes + kPageBytes);
-    holds |= part.contains(address, bytes);
   }
-  return holds;
+}
+
+bool AddressSpace::canSetAside(uint64_t address, uint64_t bytes) {
+  return std::ranges::any_of(
+      kLowerParts, [&](const AccessibleRange& part) { return part.contains(address, bytes); });
 }
 
 void AddressSpace::admit(uint64_t address, uint64_t bytes, Protection protection) {

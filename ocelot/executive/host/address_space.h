@@ -51,10 +51,11 @@ class AddressSpace {
   void unmapFile(uint64_t address, uint64_t bytes);
   void protect(uint64_t address, uint64_t bytes, Protection protection);
 
-  /// For a replay, which maps pages itself where another process had them. The first keeps later
-  /// allocations out of the lower three quarters of both zones, and says whether these pages lie
-  /// there. The second records what kernels may do with such pages.
-  bool setAside(uint64_t address, uint64_t bytes);
+  /// For a replay, which maps pages itself where another process had them: keeps later allocations
+  /// out of the lower three quarters of both zones.
+  void setAside();
+  static bool canSetAside(uint64_t address, uint64_t bytes);
+  /// Records what kernels may do with such pages.
   void admit(uint64_t address, uint64_t bytes, Protection protection);
 
   void registerHostRange(const AccessibleRange& range);

@@ -5,6 +5,7 @@
 #include "ocelot/executive/observation.h"
 #include "ocelot/runtime/context.h"
 #include "ocelot/runtime/platform.h"
+#include "ocelot/runtime/capture/hooks.h"
 
 namespace ocelot::runtime {
 namespace {
@@ -138,7 +139,7 @@ void ExecutableGraph::launch(Stream& stream) {
       return submit(queue);
     }
     if (!ownQueue_) {
-      ownQueue_ = context_->device().createQueue(0);
+      ownQueue_ = capture::openQueue(*context_, 0);
     }
     waitIn(*ownQueue_, queue.mark(false));
     submit(*ownQueue_);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "ocelot/runtime/context.h"
+#include "ocelot/runtime/capture/hooks.h"
 
 namespace ocelot::runtime {
 namespace {
@@ -215,6 +216,7 @@ uint64_t Graph::createCondition(Context& context, uint32_t value, bool assignAtL
   if (assignAtLaunch) {
     condition->initialValue = value;
   }
+  capture::noteCondition(condition->word);
   conditions_[address] = std::move(condition);
   return address;
 }

@@ -6,6 +6,7 @@
 
 #include "ocelot/executive/observation.h"
 #include "ocelot/runtime/context.h"
+#include "ocelot/runtime/capture/hooks.h"
 
 namespace ocelot::runtime {
 namespace {
@@ -146,7 +147,7 @@ void Plan::addStep(const Node& node, bool isBody) {
     step.nested.emplace_back(*graph, context_, isBody || isConditional);
   }
   if (isConditional) {
-    step.bodyQueue = context_->device().createQueue(0);
+    step.bodyQueue = capture::openQueue(*context_, 0);
   }
 }
 
@@ -176,7 +177,7 @@ void Plan::assignLanes() {
   }
   queues_.resize(1);
   for (const Lane& lane : std::span(lanes).subspan(1)) {
-    queues_.push_back(lane.context->device().createQueue(0));
+    queues_.push_back(capture::openQueue(*lane.context, 0));
   }
 }
 
