@@ -50,6 +50,8 @@ class Array final : public Object {
 
   const ArrayShape& shape() const { return shape_; }
   const semantics::Image& image() const { return image_; }
+  /// For when its texels have been copied to another device.
+  void moveTo(uint64_t address) { image_.address = address; }
 
   /// One end of a copy of a box, which must lie inside. `x` and the box's width are in bytes.
   Place box(uint64_t x, uint64_t y, uint64_t z, const Extent& extent) const;

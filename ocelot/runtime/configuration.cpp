@@ -329,12 +329,15 @@ constexpr Setting kSettings[] = {
      [](Configuration& c, Text text) { c.memoryBytes = parseBytes(text); }},
     {"capture.folder", "capture", "DIR", "save launches in this folder, for `ocelot replay`",
      [](Configuration& c, Text text) { c.capturing.folder = parsePath(text); }},
-    {"capture.kernels", "capture-kernel", "LIST", "save only these kernels, such as 'scan,reduce_*'",
+    {"capture.kernels", "capture-kernel", "LIST",
+     "save only these kernels, such as 'scan,reduce_*'",
      [](Configuration& c, Text text) {
        c.capturing.saved.kernels = generators::parseKernelNames(text);
      }},
     {"capture.launches", "capture-launch", "LIST", "save only these launches, such as 0,4-7,20-",
-     [](Configuration& c, Text text) { c.capturing.saved.launches = generators::parseRanges(text); }},
+     [](Configuration& c, Text text) {
+       c.capturing.saved.launches = generators::parseRanges(text);
+     }},
     {"capture.prefix", "capture-prefix", "TEXT", "what the names of the files begin with",
      [](Configuration& c, Text text) { c.capturing.prefix = parseNamePart(text); }},
     {"capture.suffix", "capture-suffix", "TEXT", "what they end with (default: .capture)",

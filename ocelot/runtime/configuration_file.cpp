@@ -198,7 +198,8 @@ class FileReader {
     }
     if (configuration_.capturing.folder.empty()) configuration_.capturing.folder = "captures";
     for (const auto& [key, value] : checkpoint_) {
-      const Setting& setting = *std::ranges::find(settings(), checkpointKeys().at(key), &Setting::key);
+      const Setting& setting =
+          *std::ranges::find(settings(), checkpointKeys().at(key), &Setting::key);
       if (!value.text.empty() && !seen_.contains(setting.key)) {
         setting.apply(configuration_, value.text, value.origin);
       }

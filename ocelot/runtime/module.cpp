@@ -5,9 +5,9 @@
 #include "ocelot/executive/occupancy.h"
 #include "ocelot/runtime/allocations.h"
 #include "ocelot/runtime/block_counts.h"
+#include "ocelot/runtime/capture/hooks.h"
 #include "ocelot/runtime/context.h"
 #include "ocelot/runtime/program.h"
-#include "ocelot/runtime/capture/hooks.h"
 
 namespace ocelot::runtime {
 namespace {

@@ -10,11 +10,11 @@
 #include "ocelot/debugger/debugger.h"
 #include "ocelot/executive/observation.h"
 #include "ocelot/runtime/block_counts.h"
+#include "ocelot/runtime/capture/hooks.h"
 #include "ocelot/runtime/configuration.h"
 #include "ocelot/runtime/entry_point.h"
 #include "ocelot/runtime/queued_work.h"
 #include "ocelot/runtime/tracing.h"
-#include "ocelot/runtime/capture/hooks.h"
 
 namespace ocelot::runtime {
 namespace {

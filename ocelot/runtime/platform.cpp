@@ -14,11 +14,11 @@
 #include "hydrazine/text.h"
 #include "ocelot/devices/emulator/emulator.h"
 #include "ocelot/executive/host/host_adapter.h"
+#include "ocelot/runtime/capture/hooks.h"
 #include "ocelot/runtime/engines.h"
 #include "ocelot/runtime/lifetime.h"
 #include "ocelot/runtime/observers.h"
 #include "ocelot/runtime/thread_state.h"
-#include "ocelot/runtime/capture/hooks.h"
 
 namespace ocelot::runtime {
 namespace {

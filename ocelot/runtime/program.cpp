@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ocelot/runtime/allocations.h"
+#include "ocelot/runtime/capture/hooks.h"
 #include "ocelot/runtime/context.h"
 #include "ocelot/runtime/images.h"
 #include "ocelot/runtime/load_passes.h"

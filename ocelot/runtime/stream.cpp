@@ -4,6 +4,7 @@
 
 #include "ocelot/executive/observation.h"
 #include "ocelot/runtime/allocations.h"
+#include "ocelot/runtime/capture/hooks.h"
 #include "ocelot/runtime/context.h"
 #include "ocelot/runtime/event.h"
 #include "ocelot/runtime/graph/capture.h"
@@ -12,7 +13,6 @@
 #include "ocelot/runtime/module.h"
 #include "ocelot/runtime/sharing/semaphore.h"
 #include "ocelot/runtime/thread_state.h"
-#include "ocelot/runtime/capture/hooks.h"
 
 namespace ocelot::runtime {
 namespace {

@@ -50,7 +50,8 @@ std::string argumentText(std::string bytes) {
   if (isScalar) std::ranges::reverse(bytes);
   std::string text = isScalar ? "0x" : "";
   for (size_t i = 0; i < bytes.size(); ++i) {
-    text += fmt::format("{}{:02x}", i != 0 && i % 8 == 0 ? " " : "", static_cast<uint8_t>(bytes[i]));
+    text +=
+        fmt::format("{}{:02x}", i != 0 && i % 8 == 0 ? " " : "", static_cast<uint8_t>(bytes[i]));
   }
   return text;
 }
@@ -63,8 +64,9 @@ void listCapture(const std::string& path) {
     fmt::print("  {:<13}{}\n", name, value);
   };
   fmt::print("{}: {}\n", path, record.title());
-  row("device", fmt::format("{}, capability {}.{}, {} multiprocessors", record.device,
-                            record.capability / 10, record.capability % 10, record.multiprocessors));
+  row("device",
+      fmt::format("{}, capability {}.{}, {} multiprocessors", record.device, record.capability / 10,
+                  record.capability % 10, record.multiprocessors));
   row("shape", fmt::format("grid {}, block {}{}, {} bytes of dynamic shared memory{}",
                            sizeText(shape.grid), sizeText(shape.block),
                            shape.cluster ? ", cluster " + sizeText(*shape.cluster) : "",
@@ -137,9 +139,10 @@ int replay(const Arguments& arguments) {
   if (paths.empty()) throw Error("no capture is named; see `ocelot replay --help`");
   if (mode == "--list" || mode == "--ptx") {
     if (!options.empty()) throw Error(options.front() + " does not go with " + mode);
-    return showEach(paths, mode == "--list" ? listCapture : +[](const std::string& path) {
-      fmt::print("{}", CaptureReader(path).ptx());
-    });
+    return showEach(
+        paths, mode == "--list" ? listCapture : +[](const std::string& path) {
+          fmt::print("{}", CaptureReader(path).ptx());
+        });
   }
   // A wrong path is refused before a trace or a report is begun.
   runtime::capture::findCaptures(paths);

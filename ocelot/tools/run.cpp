@@ -14,11 +14,11 @@
 #include "hydrazine/mapped_file.h"
 #include "ocelot/checkers/checker.h"
 #include "ocelot/loading/stand_ins.h"
+#include "ocelot/runtime/capture/hooks.h"
 #include "ocelot/runtime/configuration.h"
 #include "ocelot/runtime/tracing.h"
 #include "ocelot/tools/programs.h"
 #include "ocelot/tools/verbs.h"
-#include "ocelot/runtime/capture/hooks.h"
 
 namespace ocelot::tools {
 namespace {

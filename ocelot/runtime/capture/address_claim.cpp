@@ -111,7 +111,8 @@ class HostPages final : public Memory {
 class HostClaim final : public AddressClaim {
  public:
   ~HostClaim() override {
-    for (const Span& span : spans_) munmap(reinterpret_cast<void*>(span.begin), span.end - span.begin);
+    for (const Span& span : spans_)
+      munmap(reinterpret_cast<void*>(span.begin), span.end - span.begin);
   }
 
   void add(Span span) {

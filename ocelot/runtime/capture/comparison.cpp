@@ -15,7 +15,8 @@ namespace {
 using hydrazine::lowBits;
 using ir::Type;
 
-constexpr TypeSet kIntegers = setOf(Type::B8) | setOf(Type::B16) | setOf(Type::B32) | setOf(Type::B64);
+constexpr TypeSet kIntegers =
+    setOf(Type::B8) | setOf(Type::B16) | setOf(Type::B32) | setOf(Type::B64);
 
 struct FloatKind {
   Type type;
@@ -30,9 +31,9 @@ constexpr FloatKind floatKind(Type type) {
           [](uint64_t bits) { return semantics::toDouble(semantics::fromBits<T>(bits)); }};
 }
 
-constexpr FloatKind kFloatKinds[] = {
-    floatKind<semantics::Half>(Type::F16), floatKind<semantics::BFloat16>(Type::BF16),
-    floatKind<float>(Type::F32), floatKind<double>(Type::F64)};
+constexpr FloatKind kFloatKinds[] = {floatKind<semantics::Half>(Type::F16),
+                                     floatKind<semantics::BFloat16>(Type::BF16),
+                                     floatKind<float>(Type::F32), floatKind<double>(Type::F64)};
 
 bool areClose(double a, double b, const Tolerance& tolerance) {
   if (!std::isfinite(a) || !std::isfinite(b)) return std::isnan(a) && std::isnan(b);
@@ -59,7 +60,8 @@ std::string valueText(uint64_t bits, unsigned bytes, TypeSet types) {
     readings.push_back(std::to_string(hydrazine::signExtend(bits, 8 * bytes)));
   }
   std::string text = fmt::format("{:#0{}x} (", bits, 2 + 2 * bytes);
-  for (const std::string& reading : readings) text += reading + (&reading == &readings.back() ? ")" : ", or ");
+  for (const std::string& reading : readings)
+    text += reading + (&reading == &readings.back() ? ")" : ", or ");
   return text;
 }
 

@@ -73,7 +73,8 @@ std::map<uint64_t, executive::ArrayLayout> arraysOf(const Context& context) {
 uint64_t createTextureAs(executive::Device& device, uint64_t wanted, executive::TextureUse use,
                          const semantics::Texture& texture) {
   if (auto* host = dynamic_cast<executive::HostDevice*>(&device)) {
-    return host->textures().addAs(wanted, use, texture) ? wanted : host->createTexture(use, texture);
+    return host->textures().addAs(wanted, use, texture) ? wanted
+                                                        : host->createTexture(use, texture);
   }
   // A GPU counts its handles upward, so those below the wanted one are taken for the moment.
   std::vector<uint64_t> spare;

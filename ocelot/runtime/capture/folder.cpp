@@ -82,9 +82,8 @@ std::string Folder::publish(Draft& draft, uint64_t launch, const std::string& ke
     run_ = unusedRun();
   }
   for (;; ++*run_) {
-    const std::string path =
-        fs::path(path_) /
-        fmt::format("{}{}-{:06}-{}{}", prefix_, *run_, launch, shortName(kernel), suffix_);
+    const std::string path = fs::path(path_) / fmt::format("{}{}-{:06}-{}{}", prefix_, *run_,
+                                                           launch, shortName(kernel), suffix_);
     if (renameToNew(draft.path_, path)) return path;
     if (errno != EEXIST) failToWriteIn(path_);
   }

@@ -200,9 +200,9 @@ std::string LaunchRecord::describe(const Buffer& buffer) const {
 }
 
 std::string_view nameOf(BufferKind kind) {
-  constexpr std::string_view kNames[] = {
-      "device memory", "pinned memory",       "managed memory", "registered memory", "a variable",
-      "mapped memory", "a graph's condition", "device heap",    "an array"};
+  constexpr std::string_view kNames[] = {"device memory",       "pinned memory", "managed memory",
+                                         "registered memory",   "a variable",    "mapped memory",
+                                         "a graph's condition", "device heap",   "an array"};
   return kNames[static_cast<size_t>(kind)];
 }
 

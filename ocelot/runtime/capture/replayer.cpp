@@ -94,7 +94,8 @@ Status Replayer::launch(const LaunchRecord& record, const StagedModule& module,
   if (!code) throw hydrazine::Error("its PTX lacks the kernel " + record.kernel);
   const auto function = std::make_shared<Function>(*context_, 0, code);
   allow(*function, record.shape);
-  LaunchOperation operation = makeLaunch(function, record.shape, std::as_bytes(std::span(arguments)));
+  LaunchOperation operation =
+      makeLaunch(function, record.shape, std::as_bytes(std::span(arguments)));
   port_->queue().submit(
       executive::LaunchCommand{code, operation.shape, std::move(operation.parameters)},
       Completion::Ended);
@@ -130,13 +131,14 @@ Verdict Replayer::judge(const CaptureReader& capture, Status status, Stage& stag
   const std::string& there = capture.record().device;
   const std::optional<Status> captured = capture.result();
   if (status == Status::NotSupported || captured == Status::NotSupported) {
-    return {Kind::Unknown, "it needs what is not supported on " +
-                               (status == Status::NotSupported ? here : there)};
+    return {Kind::Unknown,
+            "it needs what is not supported on " + (status == Status::NotSupported ? here : there)};
   }
   if (status != Status::Success) {
     const std::string failure = fmt::format("it fails on {}: {}", here, describe(status));
     if (!captured) return {Kind::Different, failure + "\n  the capture has no result"};
-    if (*captured == Status::Success) return {Kind::Different, failure + "\n  it did not on " + there};
+    if (*captured == Status::Success)
+      return {Kind::Different, failure + "\n  it did not on " + there};
     return {Kind::FailsAlike, fmt::format("{}\n  it failed on {} too{}", failure, there,
                                           *captured == status ? "" : ": " + describe(*captured))};
   }
@@ -144,8 +146,8 @@ Verdict Replayer::judge(const CaptureReader& capture, Status status, Stage& stag
     return {Kind::NothingToCompare, fmt::format("it ends on {}; the capture has no result", here)};
   }
   if (*captured != Status::Success) {
-    return {Kind::Different,
-            fmt::format("it does not fail on {}\n  it did on {}: {}", here, there, describe(*captured))};
+    return {Kind::Different, fmt::format("it does not fail on {}\n  it did on {}: {}", here, there,
+                                         describe(*captured))};
   }
   const Comparison comparison = stage.compare(module, tolerance_);
   if (!comparison.isEqual()) {
@@ -153,8 +155,9 @@ Verdict Replayer::judge(const CaptureReader& capture, Status status, Stage& stag
   }
   const uint64_t tolerated = comparison.tolerated();
   return {Kind::Equal,
-          fmt::format("memory on {} equals the captured result{}", here,
-                      tolerated == 0 ? "" : fmt::format(", {} values within the tolerance", tolerated))};
+          fmt::format(
+              "memory on {} equals the captured result{}", here,
+              tolerated == 0 ? "" : fmt::format(", {} values within the tolerance", tolerated))};
 }
 
 }  // namespace ocelot::runtime::capture

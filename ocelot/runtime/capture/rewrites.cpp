@@ -20,7 +20,8 @@ void addFunctionTable(ir::Module& module) {
     table.relocations.push_back({.offset = table.count++ * sizeof(uint64_t),
                                  .target = {.kind = ir::Operand::Kind::Function, .id = function}});
   }
-  if (table.count != 0 && std::ranges::count(module.variables, table.name, &ir::Variable::name) == 0) {
+  if (table.count != 0 &&
+      std::ranges::count(module.variables, table.name, &ir::Variable::name) == 0) {
     module.variables.push_back(std::move(table));
   }
 }

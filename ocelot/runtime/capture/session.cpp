@@ -47,7 +47,8 @@ class Session::ChosenLaunch {
     const auto standstill = session_.traffic_.stop(
         queue, [&] { sayOnce(fmt::format("{} is waiting for earlier work to end", title())); });
     if (!standstill) {
-      return forgo("earlier work has not ended, and may be waiting for the program (see --patience)");
+      return forgo(
+          "earlier work has not ended, and may be waiting for the program (see --patience)");
     }
     executive::Device& device = context.device();
     if (device.failure() != Status::Success) return false;
@@ -86,7 +87,8 @@ class Session::ChosenLaunch {
     try {
       if (isWanted) step();
     } catch (const std::exception& error) {
-      hydrazine::logError(fmt::format("cannot {} {}, or later ones: {}", verb, title(), textOf(error)));
+      hydrazine::logError(
+          fmt::format("cannot {} {}, or later ones: {}", verb, title(), textOf(error)));
       isWanted = false;
       hasFailed = true;
     }

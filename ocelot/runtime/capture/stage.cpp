@@ -37,7 +37,7 @@ std::map<std::string_view, const Buffer*> variablesIn(const LaunchRecord& record
 trace::AllocationEvent announcementOf(const Buffer& buffer) {
   using enum trace::MemoryKind;
   constexpr trace::MemoryKind kKinds[] = {Device, Pinned,   Managed, Registered, Variable,
-                                          Mapped, Internal, Device, Device};
+                                          Mapped, Internal, Device,  Device};
   return {buffer.address, buffer.bytes, kKinds[static_cast<size_t>(buffer.kind)], buffer.name};
 }
 
@@ -98,8 +98,7 @@ Stage::~Stage() {
   for (const uint64_t handle : textures_) device_.destroyTexture(handle);
   if (executive::DeviceHeap* heap = heapOf(device_)) {
     for (const auto& [address, bytes] : heap->state().blocks) {
-      executive::notifyAll(&trace::Observer::freed,
-                           trace::AllocationEvent{address, bytes});
+      executive::notifyAll(&trace::Observer::freed, trace::AllocationEvent{address, bytes});
     }
     heap->reset();
   }
@@ -210,7 +209,8 @@ void Stage::createTextures() {
   for (auto& [use, handle, texture] : objects) {
     if (const Buffer* buffer = record_.bufferAt(texture.levels.front().address)) {
       const Home& home = homes_[buffer - record_.buffers.data()];
-      for (semantics::Image& level : texture.levels) level.address += home.address - buffer->address;
+      for (semantics::Image& level : texture.levels)
+        level.address += home.address - buffer->address;
     }
     if (textures_.emplace_back(createTextureAs(device_, handle, use, texture)) != handle) {
       throw hydrazine::Error(
@@ -221,7 +221,8 @@ void Stage::createTextures() {
 
 Comparison Stage::compare(const StagedModule& module, Tolerance tolerance) {
   Comparison::Rules rules{tolerance};
-  rules.typesIn = [this, &module, types = std::optional<StoredTypes>()](const Buffer& buffer) mutable {
+  rules.typesIn = [this, &module,
+                   types = std::optional<StoredTypes>()](const Buffer& buffer) mutable {
     return (types ? *types : types.emplace(*module.code, record_)).in(buffer);
   };
   const executive::DeviceHeap* heap = heapOf(device_);

@@ -7,7 +7,8 @@
 
 namespace ocelot::runtime::capture {
 
-/// A set of `B8`, `B16`, `B32` and `B64`, for integers and the unknown, and of floating-point types.
+/// A set of `B8`, `B16`, `B32` and `B64`, for integers and the unknown, and of floating-point
+/// types.
 using TypeSet = uint64_t;
 
 constexpr TypeSet setOf(ir::Type type) { return TypeSet{1} << static_cast<unsigned>(type); }

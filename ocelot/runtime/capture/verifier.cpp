@@ -112,7 +112,8 @@ std::string Verifier::takeMessages() const {
   if (text.empty() || ftruncate(messages_.get(), 0) != 0) return {};
   std::string lines;
   for (const std::string_view line : hydrazine::split(hydrazine::trim(text), '\n')) {
-    lines += fmt::format("\n  {}: {}", deviceName(), line.substr(line.starts_with("ocelot: ") ? 8 : 0));
+    lines +=
+        fmt::format("\n  {}: {}", deviceName(), line.substr(line.starts_with("ocelot: ") ? 8 : 0));
   }
   return lines;
 }

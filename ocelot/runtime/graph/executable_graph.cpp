@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "ocelot/executive/observation.h"
+#include "ocelot/runtime/capture/hooks.h"
 #include "ocelot/runtime/context.h"
 #include "ocelot/runtime/platform.h"
-#include "ocelot/runtime/capture/hooks.h"
 
 namespace ocelot::runtime {
 namespace {

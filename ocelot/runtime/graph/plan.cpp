@@ -5,8 +5,8 @@
 #include <unordered_map>
 
 #include "ocelot/executive/observation.h"
-#include "ocelot/runtime/context.h"
 #include "ocelot/runtime/capture/hooks.h"
+#include "ocelot/runtime/context.h"
 
 namespace ocelot::runtime {
 namespace {
