@@ -52,7 +52,7 @@ class AddressSpace {
   void protect(uint64_t address, uint64_t bytes, Protection protection);
 
   /// For a replay, which maps pages itself where another process had them: keeps later allocations
-  /// out of the lower three quarters of both zones.
+  /// out of the lower parts of both zones.
   void setAside();
   static bool canSetAside(uint64_t address, uint64_t bytes);
   /// Records what kernels may do with such pages.
