@@ -14,6 +14,7 @@ namespace {
 
 std::shared_ptr<const ir::Module> afterLoadPasses(ir::Module code) {
   applyLoadPasses(code);
+  capture::annotate(code);
   return std::make_shared<const ir::Module>(std::move(code));
 }
 

@@ -7,7 +7,7 @@
 #include "ocelot/runtime/capture/kernel_facts.h"
 #include "ocelot/runtime/context.h"
 #include "ocelot/runtime/launch.h"
-#include "ocelot/runtime/program.h"
+#include "ocelot/runtime/load_passes.h"
 
 namespace ocelot::runtime::capture {
 namespace {
@@ -72,7 +72,8 @@ StagedModule Replayer::moduleOf(const CaptureReader& capture, const AddressClaim
   const LaunchRecord& record = capture.record();
   auto known = modules_.find(capture.storedPtx());
   if (known == modules_.end()) {
-    auto code = Program(parser::parse(capture.ptx(), record.moduleName)).code();
+    auto code = std::make_shared<ir::Module>(parser::parse(capture.ptx(), record.moduleName));
+    applyLoadPasses(*code);
     known = modules_.emplace(capture.storedPtx(), KnownModule{std::move(code)}).first;
   }
   auto& [code, loads] = known->second;
