@@ -161,7 +161,7 @@ void Turn::tellHost() {
 }
 
 std::shared_ptr<const Marker> endOf(Queue& queue) {
-  return anyObservers || !queue.idle() ? queue.mark(false) : nullptr;
+  return anyObservers ? queue.mark(false) : queue.end();
 }
 
 void waitIn(Queue& queue, std::shared_ptr<const Marker> point, Completion completion) {

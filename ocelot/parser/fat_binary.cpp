@@ -238,6 +238,23 @@ std::vector<Bytes> unwrap(const void* wrapper) {
   return fatBinaries;
 }
 
+Bytes containerOf(const void* image) {
+  const Bytes bytes = imageAt(image);
+  if (kindOf(bytes) != ImageKind::Wrapper) return bytes;
+  const auto wrapper = ByteReader(bytes, "fat binary wrapper").read<Wrapper>(0);
+  return trimFatBinary(ReadableMemory().from(wrapper.fatBinary));
+}
+
+Bytes deviceRuntimeIn(const void* image) {
+  if (kindOf(imageAt(image)) != ImageKind::Wrapper) return {};
+  for (const Bytes fatBinary : unwrap(image)) {
+    for (const Entry& entry : entriesOf(fatBinary)) {
+      if (entry.kind == Entry::Kind::Ptx && isDeviceRuntime({entry.contents()})) return fatBinary;
+    }
+  }
+  return {};
+}
+
 std::string FatBinaryEntry::contents() const {
   if (compression == Compression::None) return {payload.begin(), payload.end()};
   if (const uint64_t size = std::max(uncompressedSize, payload.size());

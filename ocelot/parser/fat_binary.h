@@ -30,6 +30,13 @@ Bytes imageAt(const void* image);
 /// separable compilation one for each object.
 std::vector<Bytes> unwrap(const void* wrapper);
 
+/// `imageAt`, but for a wrapper the fat binary that a GPU loads: the linked one, if there are
+/// several.
+Bytes containerOf(const void* image);
+
+/// The fat binary of NVIDIA's device runtime library among a wrapper's objects; else empty.
+Bytes deviceRuntimeIn(const void* image);
+
 /// One translation of a fat binary's source.
 struct FatBinaryEntry {
   enum class Kind : uint8_t { Ptx, Cubin, Other };

@@ -110,14 +110,24 @@ uint64_t allocate(Context& context, MemoryKind kind, uint64_t bytes, unsigned fl
   if (bytes == 0) {
     return 0;
   }
+  return allocateWith(context, [&] { return context.device().allocate(kind, bytes); }, flags);
+}
+
+uint64_t allocateWith(Context& context,
+                      const std::function<std::shared_ptr<const executive::Memory>()>& make,
+                      unsigned flags) {
   const VisibleDevice& device = context.visibleDevice();
-  if (kind == MemoryKind::Device && bytes > device.adapter().freeMemory()) {
+  std::shared_ptr<const executive::Memory> memory;
+  try {
+    memory = make();
+  } catch (const StatusError& error) {
+    if (error.status() != Status::OutOfMemory) throw;
     // What the pools only keep in reserve is not in use.
     device.defaultPool()->trimTo(0);
     device.currentPool()->trimTo(0);
+    memory = make();
   }
-  const auto allocation = describe(context.device().allocate(kind, bytes),
-                                   context.visibleDevice().ordinal(), context.handle());
+  const auto allocation = describe(std::move(memory), device.ordinal(), context.handle());
   allocation->flags = flags;
   Allocations::instance().add(allocation);
   return allocation->address();

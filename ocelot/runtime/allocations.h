@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <initializer_list>
 #include <map>
 #include <memory>
@@ -74,6 +75,10 @@ class Allocations {
 
 /// `kind` is `Device`, `Pinned` or `Managed`. Returns the address, or 0 for no bytes.
 uint64_t allocate(Context& context, MemoryKind kind, uint64_t bytes, unsigned flags = 0);
+/// The same for memory that `make` gets from the context's device.
+uint64_t allocateWith(Context& context,
+                      const std::function<std::shared_ptr<const executive::Memory>()>& make,
+                      unsigned flags = 0);
 
 /// Waits for the work that may use an allocation of one of these kinds, and frees it.
 void release(Context& context, uint64_t address, std::initializer_list<MemoryKind> kinds);

@@ -5,6 +5,7 @@
 
 #include "ocelot/runtime/allocations.h"
 #include "ocelot/runtime/context.h"
+#include "ocelot/runtime/graph/capture.h"
 
 namespace ocelot::runtime {
 namespace {
@@ -17,6 +18,12 @@ uint64_t atLeastOne(uint64_t count) { return std::max<uint64_t>(count, 1); }
 
 uint64_t bytesOf(const ArrayShape& shape) {
   return shape.format.bytes() * shape.width * atLeastOne(shape.height) * atLeastOne(shape.depth);
+}
+
+semantics::Image imageOf(const ArrayShape& shape, uint64_t address) {
+  return {address, shape.width * shape.format.bytes(), static_cast<uint32_t>(shape.width),
+          static_cast<uint32_t>(atLeastOne(shape.height)),
+          static_cast<uint32_t>(atLeastOne(shape.depth))};
 }
 
 bool isWellFormed(const ArrayShape& shape) {
@@ -93,6 +100,20 @@ std::vector<ArrayShape> levelsOf(ArrayShape shape, unsigned count) {
   return levels;
 }
 
+/// Returns the address of the first level, which the others follow.
+uint64_t allocateLevels(Context& context, const std::vector<ArrayShape>& levels, bool mipmapped) {
+  checkUnsafeCall();
+  const ArrayShape& shape = levels.front();
+  executive::ArrayLayout layout{
+      {shape.format, shape.geometry(), shape.has(ArrayShape::Layered)}, mipmapped, shape.flags};
+  uint64_t offset = 0;
+  for (const ArrayShape& level : levels) {
+    layout.texels.levels.push_back(imageOf(level, offset));
+    offset += bytesOf(level);
+  }
+  return allocateWith(context, [&] { return context.device().allocateArray(layout); });
+}
+
 bool fits(uint64_t start, uint64_t count, uint64_t size) {
   return start <= size && count <= size - start;
 }
@@ -107,7 +128,7 @@ Geometry ArrayShape::geometry() const {
 
 Handle Array::create(Context& context, const ArrayShape& shape) {
   check(context, shape, false);
-  const uint64_t address = allocate(context, MemoryKind::Device, bytesOf(shape));
+  const uint64_t address = allocateLevels(context, {shape}, false);
   return publish(std::make_shared<Array>(shape, address, false), &context);
 }
 
@@ -119,11 +140,7 @@ void Array::destroy(Context& context, Handle handle) {
 }
 
 Array::Array(const ArrayShape& shape, uint64_t address, bool isLevel)
-    : shape_(shape),
-      image_{address, shape.width * shape.format.bytes(), static_cast<uint32_t>(shape.width),
-             static_cast<uint32_t>(atLeastOne(shape.height)),
-             static_cast<uint32_t>(atLeastOne(shape.depth))},
-      isLevel_(isLevel) {}
+    : shape_(shape), image_(imageOf(shape, address)), isLevel_(isLevel) {}
 
 Place Array::box(uint64_t x, uint64_t y, uint64_t z, const Extent& extent) const {
   require(extent.empty() ||
@@ -142,9 +159,7 @@ Place Array::run(uint64_t x, uint64_t y, uint64_t bytes) const {
 Handle MipmappedArray::create(Context& context, const ArrayShape& shape, unsigned levels) {
   check(context, shape, true);
   const std::vector<ArrayShape> shapes = levelsOf(shape, levels);
-  uint64_t bytes = 0;
-  for (const ArrayShape& level : shapes) bytes += bytesOf(level);
-  uint64_t address = allocate(context, MemoryKind::Device, bytes);
+  uint64_t address = allocateLevels(context, shapes, true);
 
   const auto array = std::make_shared<MipmappedArray>();
   for (const ArrayShape& level : shapes) {

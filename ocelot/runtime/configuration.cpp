@@ -142,8 +142,9 @@ std::vector<DeviceKind> parseDevices(std::string_view text) {
                                           {{"cpu", DeviceKind::Cpu},
                                            {"llvm", DeviceKind::Cpu},
                                            {"emulator", DeviceKind::Emulator},
-                                           {"emulated", DeviceKind::Emulator}},
-                                          "cpu or emulator, the devices that this version has"));
+                                           {"emulated", DeviceKind::Emulator},
+                                           {"nvidia", DeviceKind::Nvidia}},
+                                          "cpu, emulator or nvidia"));
   }
   return kinds;
 }
@@ -237,8 +238,14 @@ using Text = std::string_view;
 
 constexpr Setting kSettings[] = {
     {"executive.devices", "device", "NAME",
-     "cpu (the default) or emulator; a comma-separated list gives one CUDA device for each",
-     [](Configuration& c, Text text) { c.devices = parseDevices(text); }},
+     "cpu (the default), emulator or nvidia; a comma-separated list gives the program all of them",
+     [](Configuration& c, Text text) {
+       c.devices = parseDevices(text);
+       c.nvidiaIsOptional = false;
+     }},
+    {"nvidia.driver", "nvidia-driver", "FILE",
+     "NVIDIA's libcuda.so.1, if the dynamic loader would not find it",
+     [](Configuration& c, Text text) { c.nvidiaDriver = parsePath(text); }},
     {"executive.workerThreadLimit", "threads", "N",
      "host threads for one launch (default: the usable cores)",
      [](Configuration& c, Text text) { c.threads = parseCountOrAuto(text, 1024); }},

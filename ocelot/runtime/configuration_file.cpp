@@ -36,7 +36,6 @@ const std::vector<ClassicKey>& classicKeys() {
       {"cuda.runtimeApiTrace"},
       {"executive.defaultDeviceID", {"0"}},
       {"executive.enableAMD"},
-      {"executive.enableNVIDIA"},
       {"executive.enableRemote"},
       {"executive.host"},
       {"executive.port"},
@@ -106,6 +105,10 @@ class FileReader {
 
  private:
   static constexpr size_t kMaxKeyLength = 256;
+  static constexpr std::pair<std::string_view, DeviceKind> kDeviceSwitches[] = {
+      {"executive.enableNVIDIA", DeviceKind::Nvidia},
+      {"executive.enableLLVM", DeviceKind::Cpu},
+      {"executive.enableEmulated", DeviceKind::Emulator}};
 
   void readGroup(const YAML::Node& group, const std::string& prefix) {
     for (const auto& entry : group) {
@@ -141,6 +144,7 @@ class FileReader {
     }
     if (setting.key == "executive.devices" && value.IsSequence()) {
       setting.apply(configuration_, availableDevices(value, origin), origin);
+      noteWhetherGpuIsOptional();
     } else if (setting.key == "executive.optimizationLevel" && isClassicLevel(value.Scalar())) {
       warn_(
           fmt::format("{}: the level {} is not supported, and is ignored", origin, value.Scalar()));
@@ -217,14 +221,18 @@ class FileReader {
     for (const YAML::Node& item : list) {
       const std::string name = hydrazine::lowerCase(item.Scalar());
       if (!item.IsNull()) {
-        (name == "nvidia" || name == "amd" || name == "remote" ? lacking : available)
-            .push_back(name);
+        (name == "amd" || name == "remote" ? lacking : available).push_back(name);
       }
     }
     if (!available.empty() && !lacking.empty()) {
       warn_(fmt::format("{}: not supported, and left out: {}", origin, fmt::join(lacking, ", ")));
     }
     return fmt::to_string(fmt::join(available.empty() ? lacking : available, ","));
+  }
+
+  void noteWhetherGpuIsOptional() {
+    const auto gpus = std::ranges::count(configuration_.devices, DeviceKind::Nvidia);
+    configuration_.nvidiaIsOptional = gpus != 0 && gpus != std::ssize(configuration_.devices);
   }
 
   static bool isOn(const std::string& value, const std::string& origin) {
@@ -235,10 +243,11 @@ class FileReader {
   }
 
   void readOther(const std::string& key, const std::string& value, const std::string& origin) {
-    if (key == "executive.enableLLVM" || key == "executive.enableEmulated") {
-      switchedDevices_[key.ends_with("LLVM") ? DeviceKind::Cpu : DeviceKind::Emulator] =
-          isOn(value, origin);
-      return;
+    for (const auto& [name, kind] : kDeviceSwitches) {
+      if (key == name) {
+        switchedDevices_[kind] = isOn(value, origin);
+        return;
+      }
     }
     if (const generators::MetricKind* kind = classicGenerator(key)) {
       if (isOn(value, origin)) {
@@ -291,14 +300,15 @@ class FileReader {
     }
   }
 
-  /// A back end is on unless it is switched off.
+  /// A CPU device is on unless it is switched off.
   void applyDeviceSwitches() {
     configuration_.devices.clear();
-    for (const DeviceKind kind : {DeviceKind::Cpu, DeviceKind::Emulator}) {
-      if (switchedDevices_.emplace(kind, true).first->second) {
+    for (const auto& [name, kind] : kDeviceSwitches) {
+      if (switchedDevices_.emplace(kind, kind != DeviceKind::Nvidia).first->second) {
         configuration_.devices.push_back(kind);
       }
     }
+    noteWhetherGpuIsOptional();
     if (configuration_.devices.empty()) {
       throw Error(fmt::format("{}: enableLLVM and enableEmulated leave no device", name_));
     }

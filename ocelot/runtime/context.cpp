@@ -211,15 +211,20 @@ void Context::unload(const Program& program) {
 }
 
 void Context::enablePeerAccess(Context& peer) {
-  require(&peer.visibleDevice_ != &visibleDevice_, Status::PeerAccessUnsupported);
+  require(&peer.visibleDevice_ != &visibleDevice_ &&
+              visibleDevice_.adapter().canAccess(peer.visibleDevice_.adapter()),
+          Status::PeerAccessUnsupported);
   const std::lock_guard lock(mutex_);
-  require(peers_.insert(peer.id_).second, Status::PeerAccessAlreadyEnabled);
+  require(!peers_.contains(peer.id_), Status::PeerAccessAlreadyEnabled);
+  device_->setPeerAccess(*peer.device_, true);
+  peers_.insert(peer.id_);
   peer.hasBeenPeer_ = true;
 }
 
 void Context::disablePeerAccess(Context& peer) {
   const std::lock_guard lock(mutex_);
   require(peers_.erase(peer.id_) != 0, Status::PeerAccessNotEnabled);
+  device_->setPeerAccess(*peer.device_, false);
 }
 
 }  // namespace ocelot::runtime

@@ -1,5 +1,6 @@
 #include "ocelot/runtime/event.h"
 
+#include "ocelot/executive/observation.h"
 #include "ocelot/runtime/context.h"
 #include "ocelot/runtime/graph/capture.h"
 #include "ocelot/runtime/sharing/shared_event.h"
@@ -39,7 +40,7 @@ bool Event::query() const {
       return false;
     }
     // Observers learn from this that the host knows.
-    point->wait();
+    if (executive::Observers::exist()) point->wait();
   }
   context_->checkLaunches();
   return true;

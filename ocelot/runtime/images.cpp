@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <climits>
 #include <cstdlib>
 
 #include "hydrazine/text.h"
@@ -45,13 +46,30 @@ bool isDeviceLibraryFunction(std::string_view name) {
          name.starts_with("cuda") || name.starts_with("__cuda") || name.starts_with("__nv_");
 }
 
-unsigned reportedCapability() { return Platform::get().configuration().capability; }
+std::vector<const executive::Adapter*> allAdapters() {
+  const Platform& platform = Platform::get();
+  std::vector<const executive::Adapter*> adapters(platform.deviceCount());
+  for (int ordinal = 0; ordinal < platform.deviceCount(); ++ordinal) {
+    adapters[ordinal] = &platform.device(ordinal).adapter();
+  }
+  return adapters;
+}
 
 }  // namespace
 
+unsigned targetCapability() {
+  unsigned lowest = UINT_MAX;
+  for (const auto* adapter : allAdapters()) {
+    lowest = std::min(lowest, adapter->properties().capability());
+  }
+  return lowest;
+}
+
+bool runsMachineCode() { return !std::ranges::all_of(allAdapters(), &executive::Adapter::isHost); }
+
 ir::Module readImage(const void* image) {
   require(image != nullptr);
-  const unsigned capability = reportedCapability();
+  const unsigned capability = targetCapability();
   std::vector<ir::Module> modules;
   for (const parser::Ptx& ptx : failingWith(
            Status::InvalidImage, [&] { return parser::extractAllPtx(image, capability); })) {
@@ -62,7 +80,7 @@ ir::Module readImage(const void* image) {
 
 ir::Module readImage(std::string_view bytes, const std::string& name) {
   const parser::Bytes image(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
-  const unsigned capability = reportedCapability();
+  const unsigned capability = targetCapability();
   return parsePtx(
       failingWith(Status::InvalidImage, [&] { return parser::extractPtx(image, capability); }),
       name);

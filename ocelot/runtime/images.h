@@ -9,6 +9,12 @@
 /// From what a program hands over to IR. Everything here throws `StatusError` with the cause.
 namespace ocelot::runtime {
 
+/// What chooses among a binary's targets: the lowest compute capability of any device.
+unsigned targetCapability();
+
+/// Whether some device can run an image that has no PTX.
+bool runsMachineCode();
+
 /// PTX text, a cubin, a fat binary or a wrapper of them, by its address alone.
 ir::Module readImage(const void* image);
 

@@ -46,9 +46,11 @@ void checkDimensions(const Function& function, const char* what, Dim3 size,
 
 void checkBlock(const Function& function, const LaunchShape& shape) {
   checkDimensions(function, "block", shape.block, DeviceAttribute::MaxBlockDimX);
-  if (shape.block.count() > static_cast<uint64_t>(function.maxThreadsPerBlock())) {
+  // A GPU itself refuses a block that it lacks the registers for, with another error.
+  const uint64_t most = maxThreadsPerBlock(function.info(), function.deviceProperties());
+  if (shape.block.count() > most) {
     refuse(function, fmt::format("the block of {} has more than the {} threads that it allows",
-                                 shapeText(shape.block), function.maxThreadsPerBlock()));
+                                 shapeText(shape.block), most));
   }
   if (const auto& threads = function.info().tuning.requiredThreads) {
     const Dim3 required{(*threads)[0], (*threads)[1], (*threads)[2]};
@@ -166,7 +168,10 @@ int blocksPerMultiprocessor(const Function& function, uint64_t threads,
   if (dynamicSharedBytes > static_cast<uint64_t>(function.options().maxDynamicSharedBytes)) {
     return 0;
   }
-  return residentBlocks(function.info(), function.deviceProperties(), threads, dynamicSharedBytes);
+  const LaunchShape shape{.block = {static_cast<uint32_t>(std::min<uint64_t>(threads, INT32_MAX))},
+                          .dynamicSharedBytes = dynamicSharedBytes};
+  return function.code()->residentBlocks(shape).value_or(
+      residentBlocks(function.info(), function.deviceProperties(), threads, dynamicSharedBytes));
 }
 
 unsigned maxClusterBlocks(const Function& function) {

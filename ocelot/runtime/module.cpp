@@ -67,7 +67,8 @@ std::shared_ptr<Function> Function::resolve(Handle handle, Context& context) {
 }
 
 int Function::maxThreadsPerBlock() const {
-  return static_cast<int>(executive::maxThreadsPerBlock(info(), properties_));
+  return static_cast<int>(
+      info().threadLimit.value_or(executive::maxThreadsPerBlock(info(), properties_)));
 }
 
 FunctionOptions Function::options() const {
@@ -141,6 +142,7 @@ void Function::setAttribute(int attribute, int value) {
     default:
       fail(Status::InvalidValue);
   }
+  code_->setAttribute(attribute, value);
 }
 
 std::shared_ptr<Module> Module::load(Context& context, std::shared_ptr<Program> program) {

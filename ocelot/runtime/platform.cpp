@@ -16,6 +16,7 @@
 #include "ocelot/executive/host/host_adapter.h"
 #include "ocelot/runtime/capture/hooks.h"
 #include "ocelot/runtime/engines.h"
+#include "ocelot/runtime/gpus.h"
 #include "ocelot/runtime/lifetime.h"
 #include "ocelot/runtime/observers.h"
 #include "ocelot/runtime/thread_state.h"
@@ -49,16 +50,23 @@ executive::HostSettings hostSettings(const Configuration& configuration) {
 }
 
 std::vector<std::shared_ptr<executive::Adapter>> createAdapters(
-    const Configuration& configuration) {
+    const Configuration& configuration, std::span<const std::shared_ptr<executive::Adapter>> gpus) {
   executive::HostSettings settings = hostSettings(configuration);
   hydrazine::allowAvx2(configuration.simd != cpu::SimdLevel::Sse4);
   settings.emulator = emulator::createEngine({.optimise = configuration.optimise});
   const auto jit = createJit(configuration, settings.emulator);
   std::vector<std::shared_ptr<executive::Adapter>> adapters;
-  const size_t kinds = configuration.devices.size();
-  settings.deviceCount = configuration.deviceCount.value_or(kinds);
-  for (; settings.index < settings.deviceCount; ++settings.index) {
-    const DeviceKind kind = configuration.devices[settings.index % kinds];
+  std::vector<DeviceKind> kinds;
+  for (const DeviceKind kind : configuration.devices) {
+    kinds.insert(kinds.end(), kind == DeviceKind::Nvidia ? gpus.size() : 1, kind);
+  }
+  settings.deviceCount = configuration.deviceCount.value_or(kinds.size());
+  for (size_t gpu = 0; settings.index < settings.deviceCount; ++settings.index) {
+    const DeviceKind kind = kinds[settings.index % kinds.size()];
+    if (kind == DeviceKind::Nvidia) {
+      adapters.push_back(gpus[gpu++ % gpus.size()]);
+      continue;
+    }
     settings.name = kind == DeviceKind::Cpu ? "Ocelot cpu" : "Ocelot emulator";
     adapters.push_back(std::make_shared<executive::HostAdapter>(
         settings, kind == DeviceKind::Cpu ? jit : settings.emulator));
@@ -98,10 +106,12 @@ std::vector<unsigned> selectDevices(std::string_view list, const std::vector<std
 }
 
 Platform::Platform(Configuration configuration) : configuration_(std::move(configuration)) {
-  const auto adapters = createAdapters(configuration_);
+  const auto gpus = configuredGpus(configuration_);
+  const auto adapters = createAdapters(configuration_, gpus);
   std::vector<unsigned> visible(adapters.size());
   std::iota(visible.begin(), visible.end(), 0);
-  if (const char* list = std::getenv("CUDA_VISIBLE_DEVICES")) {
+  // Where there are GPUs, the variable is about them, and the driver has applied it.
+  if (const char* list = std::getenv("CUDA_VISIBLE_DEVICES"); list && gpus.empty()) {
     std::vector<std::string> uuids;
     for (const auto& adapter : adapters) {
       uuids.push_back(uuidText(*adapter));

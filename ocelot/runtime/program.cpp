@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ocelot/devices/nvidia/gpus.h"
 #include "ocelot/runtime/allocations.h"
 #include "ocelot/runtime/capture/hooks.h"
 #include "ocelot/runtime/context.h"
@@ -39,7 +40,15 @@ std::shared_ptr<const ir::Module> Program::code() {
   return code_;
 }
 
+std::shared_ptr<const ir::Module> Program::codeIfAny() try {
+  return code();
+} catch (const StatusError& error) {
+  if (error.status() != Status::NoKernelImage || !runsMachineCode()) throw;
+  return nullptr;
+}
+
 std::vector<std::string> Program::kernelNames() {
+  if (!codeIfAny()) return nvidia::machineCodeKernels(image_, targetCapability());
   std::vector<std::string> names;
   for (const ir::Function& function : code()->functions) {
     if (function.isKernel && function.isDefined()) {
@@ -50,7 +59,7 @@ std::vector<std::string> Program::kernelNames() {
 }
 
 std::string Program::linkedName(const std::string& name, unsigned occurrence) {
-  if (occurrence == 0) {
+  if (occurrence == 0 || !codeIfAny()) {
     return name;
   }
   std::vector<std::string_view> matches;
@@ -78,7 +87,7 @@ std::shared_ptr<KernelSymbol> Program::kernel(const std::string& name) {
 std::shared_ptr<executive::DeviceModule> Program::loadOn(executive::Device& device) {
   const std::lock_guard lock(mutex_);
   try {
-    return device.load(code(), managed_);
+    return device.loadImage(image_, nvidia::isGpu(device) ? codeIfAny() : code(), managed_);
   } catch (const StatusError&) {
     throw;
   } catch (const hydrazine::Error& error) {

@@ -137,8 +137,8 @@ bool Stream::query() {
   if (!std::ranges::all_of(ends, &executive::Marker::reached)) {
     return false;
   }
-  // Observers learn from this that the host knows.
-  std::ranges::for_each(ends, &executive::Marker::wait);
+  // Observers learn from this that the host knows. A GPU would write out its kernels' output.
+  if (executive::Observers::exist()) std::ranges::for_each(ends, &executive::Marker::wait);
   context_->checkLaunches();
   return true;
 }

@@ -112,6 +112,7 @@ Texture textureOf(const TextureDescription& description, const DeviceProperties&
   }
   texture.format.normalized |= description.normalizesIntegers && canBeNormalized(texture.format);
   texture.sampler = description.sampler;
+  texture.sampler.exactTrilinear = description.exactTrilinear;
   // Levels differ in size, so the hardware takes their coordinates as normalised in any case.
   texture.sampler.normalizedCoordinates |= resource.kind == Resource::Kind::MipmappedArray;
   return texture;

@@ -7,6 +7,7 @@
 #include "ocelot/runtime/context.h"
 #include "ocelot/runtime/platform.h"
 #include "ocelot/runtime/sharing/shared_file.h"
+#include "ocelot/runtime/thread_state.h"
 
 namespace ocelot::runtime {
 namespace {
@@ -22,7 +23,8 @@ VirtualMemory& VirtualMemory::instance() {
 
 uint64_t VirtualMemory::reserve(uint64_t bytes, uint64_t alignment, uint64_t preferred) {
   require(bytes != 0 && isWholePages(bytes) && (alignment == 0 || std::has_single_bit(alignment)));
-  const auto range = Platform::get().device(0).adapter().reserve(bytes, alignment, preferred);
+  const auto range =
+      Platform::get().device(currentDevice()).adapter().reserve(bytes, alignment, preferred);
   const std::lock_guard lock(mutex_);
   reservations_.emplace(range->address(), range);
   return range->address();
@@ -48,10 +50,14 @@ Handle VirtualMemory::create(int device, uint64_t bytes, bool shareable) {
 
 Handle VirtualMemory::import(int device, int descriptor) {
   const auto physical = std::make_shared<PhysicalAllocation>();
-  physical->bytes = fileBytes(descriptor);
-  require(isWholePages(physical->bytes));
-  const SharedPage trial(descriptor, physical->bytes);
-  physical->memory = Platform::get().device(device).adapter().importPhysicalMemory(descriptor);
+  executive::Adapter& adapter = Platform::get().device(device).adapter();
+  // A GPU's descriptor does not tell its size, which then stays 0.
+  if (adapter.isHost()) {
+    physical->bytes = fileBytes(descriptor);
+    require(isWholePages(physical->bytes));
+    const SharedPage trial(descriptor, physical->bytes);
+  }
+  physical->memory = adapter.importPhysicalMemory(descriptor);
   physical->device = device;
   physical->isShareable = true;
   return publish(physical);
@@ -73,12 +79,18 @@ void VirtualMemory::release(PhysicalAllocation& physical) {
 void VirtualMemory::map(uint64_t address, uint64_t bytes,
                         std::shared_ptr<PhysicalAllocation> physical) {
   require(bytes != 0 && isWholePages(address) && isWholePages(bytes));
-  require(bytes == physical->bytes, Status::NotSupported);
+  require(bytes == physical->bytes || physical->bytes == 0, Status::NotSupported);
   const std::lock_guard lock(mutex_);
   const auto after = reservations_.upper_bound(address);
   require(after != reservations_.begin());
   const auto& [start, reservation] = *std::prev(after);
   require(address - start + bytes <= reservation->bytes() && !overlapsMapping(address, bytes));
+  if ((reservation->remoteDevice() == nullptr) !=
+      Platform::get().device(physical->device).adapter().isHost()) {
+    fail(
+        Status::InvalidValue,
+        "addresses that were reserved on a GPU cannot hold a CPU device's memory, nor the reverse");
+  }
   auto mapping = physical->memory->map(reservation, address, bytes);
   const auto allocation = describe(mapping, physical->device, 0);
   allocation->protection = Protection::None;

@@ -16,6 +16,7 @@
 #include "ocelot/loading/stand_ins.h"
 #include "ocelot/runtime/capture/hooks.h"
 #include "ocelot/runtime/configuration.h"
+#include "ocelot/runtime/gpus.h"
 #include "ocelot/runtime/tracing.h"
 #include "ocelot/tools/programs.h"
 #include "ocelot/tools/verbs.h"
@@ -80,6 +81,7 @@ void exportSettings(const po::variables_map& values) {
   // A mistake is refused now. Warnings are left to the program's first CUDA call.
   const runtime::Configuration configuration = runtime::loadConfiguration([](std::string_view) {});
   checkers::validate(configuration.checking);
+  runtime::checkConfiguredGpus(configuration);
   runtime::capture::prepare(configuration);
   runtime::prepareTracing(configuration.tracing);
 }

@@ -24,6 +24,14 @@ VisibleDevice& deviceOf(const CUmemLocation& location) {
 
 }  // namespace ocelot::cuda
 
+namespace {
+
+bool canAccessPeer(const VisibleDevice& device, const VisibleDevice& peer) {
+  return &device != &peer && device.adapter().canAccess(peer.adapter());
+}
+
+}  // namespace
+
 extern "C" {
 
 CUresult cuDeviceGetCount(int* count) {
@@ -88,8 +96,10 @@ CUresult cuDeviceGetProperties(CUdevprop* result, CUdevice device) {
 CUresult cuDeviceGetPCIBusId(char* text, int length, CUdevice device) {
   return driverCall([&] {
     require(text && length > 0);
-    std::snprintf(text, length, "0000:%02X:00.0",
-                  deviceOf(device).properties()[DeviceAttribute::PciBusId]);
+    const auto& attributes = deviceOf(device).properties().attributes;
+    std::snprintf(text, length, "%04X:%02X:%02X.0", attributes[CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID],
+                  attributes[CU_DEVICE_ATTRIBUTE_PCI_BUS_ID],
+                  attributes[CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID]);
   });
 }
 
@@ -108,7 +118,7 @@ CUresult cuDeviceGetByPCIBusId(CUdevice* device, const char* text) {
 }
 
 CUresult cuDeviceCanAccessPeer(int* possible, CUdevice device, CUdevice peer) {
-  return driverCall([&] { deref(possible) = &deviceOf(device) != &deviceOf(peer); });
+  return driverCall([&] { deref(possible) = canAccessPeer(deviceOf(device), deviceOf(peer)); });
 }
 
 CUresult cuDeviceGetP2PAttribute(int* value, CUdevice_P2PAttribute attribute, CUdevice source,
@@ -118,7 +128,8 @@ CUresult cuDeviceGetP2PAttribute(int* value, CUdevice_P2PAttribute attribute, CU
     require(attribute >= CU_DEVICE_P2P_ATTRIBUTE_PERFORMANCE_RANK &&
             attribute <= CU_DEVICE_P2P_ATTRIBUTE_CUDA_ARRAY_ACCESS_SUPPORTED + 1);
     deref(value) = attribute >= CU_DEVICE_P2P_ATTRIBUTE_ACCESS_SUPPORTED &&
-                   attribute <= CU_DEVICE_P2P_ATTRIBUTE_CUDA_ARRAY_ACCESS_SUPPORTED;
+                   attribute <= CU_DEVICE_P2P_ATTRIBUTE_CUDA_ARRAY_ACCESS_SUPPORTED &&
+                   canAccessPeer(deviceOf(source), deviceOf(destination));
   });
 }
 

@@ -28,8 +28,9 @@ void describeParameter(const Function& function, size_t index, size_t* offset, s
   }
 }
 
-void checkCacheConfig(CUfunc_cache config) {
+void preferCache(const Function& function, CUfunc_cache config) {
   require(static_cast<unsigned>(config) <= CU_FUNC_CACHE_PREFER_EQUAL);
+  function.code()->preferCache(config);
 }
 
 }  // namespace
@@ -44,12 +45,8 @@ CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute,
   return driverCall([&] { functionOf(function)->setAttribute(attribute, value); });
 }
 
-/// A preference that cannot be read back, for a cache that is not there.
 CUresult cuFuncSetCacheConfig(CUfunction function, CUfunc_cache config) {
-  return driverCall([&] {
-    functionOf(function);
-    checkCacheConfig(config);
-  });
+  return driverCall([&] { preferCache(*functionOf(function), config); });
 }
 
 CUresult cuFuncSetSharedMemConfig(CUfunction function, CUsharedconfig config) {
@@ -109,10 +106,7 @@ CUresult cuKernelSetAttribute(CUfunction_attribute attribute, int value, CUkerne
 }
 
 CUresult cuKernelSetCacheConfig(CUkernel kernel, CUfunc_cache config, CUdevice device) {
-  return driverCall([&] {
-    functionOn(kernel, device);
-    checkCacheConfig(config);
-  });
+  return driverCall([&] { preferCache(*functionOn(kernel, device), config); });
 }
 
 CUresult cuKernelGetParamInfo(CUkernel kernel, size_t index, size_t* offset, size_t* bytes) {

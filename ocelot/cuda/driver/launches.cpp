@@ -184,12 +184,14 @@ CUresult cuOccupancyMaxActiveClusters(int* clusters, CUfunction handle,
                                       const CUlaunchConfig* config) {
   return driverCall([&] {
     const auto function = occupant(handle);
-    const LaunchShape shape = readLaunchConfig(deref(config)).shape;
-    const auto cluster = clusterOf(*function, shape);
+    LaunchShape shape = readLaunchConfig(deref(config)).shape;
+    const auto cluster = shape.cluster = clusterOf(*function, shape);
     require(cluster && cluster->count() != 0 && cluster->count() <= maxClusterBlocks(*function),
             Status::InvalidClusterSize);
-    deref(clusters) = residentBlocks(*function, shape.block.count(), shape.dynamicSharedBytes) /
-                      static_cast<int>(cluster->count());
+    const int blocks = residentBlocks(*function, shape.block.count(), shape.dynamicSharedBytes);
+    deref(clusters) = blocks == 0 ? 0
+                                  : function->code()->residentClusters(shape).value_or(
+                                        blocks / static_cast<int>(cluster->count()));
   });
 }
 

@@ -1,4 +1,4 @@
-// Managed memory. It never moves, so advice is checked and remembered, and that is all.
+// Managed memory. Advice is checked and remembered here, and passed on to the device as a hint.
 
 #include <algorithm>
 #include <span>
@@ -26,6 +26,13 @@ int placeOf(const CUmemLocation& location) {
           location.type <= CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT);
   return location.type == CU_MEM_LOCATION_TYPE_DEVICE ? deviceOf(location.id).ordinal()
                                                       : ManagedAdvice::kHost;
+}
+
+/// Null for the host, and for a location that the advice does not use.
+const ocelot::executive::Adapter* adapterAt(const CUmemLocation& location) {
+  const bool isDevice = location.type == CU_MEM_LOCATION_TYPE_DEVICE && location.id >= 0 &&
+                        location.id < Platform::get().deviceCount();
+  return isDevice ? &deviceOf(location.id).adapter() : nullptr;
 }
 
 CUmemLocation locationOf(CUdevice device) {
@@ -105,6 +112,7 @@ CUresult cuMemAdvise_v2(CUdeviceptr address, size_t bytes, CUmem_advise advice,
     adviceFor(address, bytes)->update(address, bytes, [&](Advice& pages) {
       applyAdvice(pages, advice, location);
     });
+    locate({address}, {bytes}, false).memory->advise(address, bytes, advice, adapterAt(location));
   });
 }
 
@@ -115,12 +123,13 @@ CUresult cuMemAdvise(CUdeviceptr address, size_t bytes, CUmem_advise advice, CUd
 CUresult cuMemPrefetchAsync_v2(CUdeviceptr address, size_t bytes, CUmemLocation location,
                                unsigned flags, CUstream stream) {
   return driverCall([&] {
-    Stream::resolve(handleOf(stream));
+    const auto target = Stream::resolve(handleOf(stream));
     require(flags == 0);
     const int place = placeOf(location);
     adviceFor(address, bytes)->update(address, bytes, [&](Advice& pages) {
       pages.lastPrefetchLocation = place;
     });
+    target->queue().prefetch(locate({address}, {bytes}, false), bytes, adapterAt(location));
   });
 }
 

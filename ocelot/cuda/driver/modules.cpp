@@ -1,7 +1,9 @@
 // Modules, which belong to one context, and libraries, which serve all.
 
+#include "hydrazine/text.h"
 #include "ocelot/cuda/driver/api.h"
 #include "ocelot/cuda/driver/jit_options.h"
+#include "ocelot/parser/fat_binary.h"
 #include "ocelot/runtime/images.h"
 #include "ocelot/runtime/module.h"
 #include "ocelot/runtime/program.h"
@@ -11,18 +13,44 @@ using namespace ocelot::runtime;
 
 namespace {
 
-using ReadCode = std::function<ocelot::ir::Module()>;
+using ReadCode = std::function<std::shared_ptr<Program>()>;
+
+/// Where a GPU may need an image's machine code, the program keeps the `bytes` and not their IR.
+std::shared_ptr<Program> programFrom(const std::function<ocelot::ir::Module()>& read,
+                                     const std::function<std::string()>& bytes) {
+  try {
+    ocelot::ir::Module code = read();
+    if (code.architecture <= targetCapability() || !runsMachineCode()) {
+      return std::make_shared<Program>(std::move(code));
+    }
+  } catch (const StatusError& error) {
+    if (error.status() != Status::NoKernelImage || !runsMachineCode()) throw;
+  }
+  return std::make_shared<Program>(bytes());
+}
+
+std::shared_ptr<Program> programAt(const void* image) {
+  return programFrom([&] { return readImage(image); },
+                     [&] {
+                       const auto bytes = ocelot::parser::containerOf(image);
+                       return std::string(bytes.begin(), bytes.end());
+                     });
+}
+
+std::shared_ptr<Program> programInFile(const std::string& path) {
+  return programFrom([&] { return readImageFile(path); },
+                     [&] { return hydrazine::readFile(path); });
+}
 
 void loadModule(CUmodule* module, const JitOptions& options, const ReadCode& read) {
   const auto context = usableContext();
   CUmodule& result = deref(module);
-  options.run(
-      [&] { store(result, context->moduleOf(std::make_shared<Program>(read()))->handle()); });
+  options.run([&] { store(result, context->moduleOf(read())->handle()); });
 }
 
 void loadLibrary(CUlibrary* library, const JitOptions& options, const ReadCode& read) {
   CUlibrary& result = deref(library);
-  options.run([&] { store(result, publish(std::make_shared<Program>(read()))); });
+  options.run([&] { store(result, publish(read())); });
 }
 
 std::string nameOf(const char* name) { return &deref(name); }
@@ -50,7 +78,7 @@ extern "C" {
 CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned count,
                             CUjit_option* options, void** values) {
   return driverCall(
-      [&] { loadModule(module, {count, options, values}, [&] { return readImage(image); }); });
+      [&] { loadModule(module, {count, options, values}, [&] { return programAt(image); }); });
 }
 
 CUresult cuModuleLoadData(CUmodule* module, const void* image) {
@@ -63,7 +91,7 @@ CUresult cuModuleLoadFatBinary(CUmodule* module, const void* image) {
 
 CUresult cuModuleLoad(CUmodule* module, const char* path) {
   return driverCall([&] {
-    loadModule(module, {0, nullptr, nullptr}, [&] { return readImageFile(nameOf(path)); });
+    loadModule(module, {0, nullptr, nullptr}, [&] { return programInFile(nameOf(path)); });
   });
 }
 
@@ -116,14 +144,14 @@ CUresult cuLibraryLoadData(CUlibrary* library, const void* image, CUjit_option* 
                            void** values, unsigned count, CUlibraryOption* /*libraryOptions*/,
                            void** /*libraryValues*/, unsigned /*libraryCount*/) {
   return driverCall(
-      [&] { loadLibrary(library, {count, options, values}, [&] { return readImage(image); }); });
+      [&] { loadLibrary(library, {count, options, values}, [&] { return programAt(image); }); });
 }
 
 CUresult cuLibraryLoadFromFile(CUlibrary* library, const char* path, CUjit_option* options,
                                void** values, unsigned count, CUlibraryOption* /*libraryOptions*/,
                                void** /*libraryValues*/, unsigned /*libraryCount*/) {
   return driverCall([&] {
-    loadLibrary(library, {count, options, values}, [&] { return readImageFile(nameOf(path)); });
+    loadLibrary(library, {count, options, values}, [&] { return programInFile(nameOf(path)); });
   });
 }
 

@@ -84,6 +84,18 @@ void announce(void (trace::Observer::*hook)(const trace::CopyEvent&), trace::Cop
   }
 }
 
+/// Leaves a command to the GPU whose memory it uses, if there is one, and says so.
+template <typename Kind>
+bool runRemotely(const Kind& command, std::initializer_list<const Region*> regions) {
+  for (const Region* region : regions) {
+    if (const auto device = region->memory ? region->memory->remoteDevice() : nullptr) {
+      device->createQueue(0)->submit(command, Completion::Ended);
+      return true;
+    }
+  }
+  return false;
+}
+
 void sortObservers(Launch& launch) {
   if (Turn::observers().empty()) return;
   const LaunchDescription description(launch);
@@ -263,7 +275,7 @@ void HostDevice::runGrid(LaunchCommand& command, uint64_t gridId, trace::Parent 
 void HostDevice::run(const CopyCommand& command, trace::Parent parent) const {
   const trace::CopyEvent event{.device = ordinal(), .parent = parent};
   announce(&trace::Observer::copied, event, command.destination, command.source, command.extent);
-  copyBytes(command);
+  if (!runRemotely(command, {&command.destination, &command.source})) copyBytes(command);
   announce(&trace::Observer::copyEnd, event, command.destination, command.source, command.extent);
 }
 
@@ -273,7 +285,7 @@ void HostDevice::run(const FillCommand& command, trace::Parent parent) const {
                                .device = ordinal(),
                                .parent = parent};
   announce(&trace::Observer::copied, event, command.destination, {}, command.extent);
-  fillBytes(command);
+  if (!runRemotely(command, {&command.destination})) fillBytes(command);
   announce(&trace::Observer::copyEnd, event, command.destination, {}, command.extent);
 }
 
@@ -283,6 +295,7 @@ void HostDevice::run(const HostCommand& command) {
 }
 
 void HostDevice::run(const WaitValueCommand& command) const {
+  if (runRemotely(command, {&command.word})) return;
   while (!holds(command) && failure_ == Status::Success) {
     std::this_thread::sleep_for(std::chrono::microseconds(20));
   }

@@ -95,9 +95,12 @@ struct Submitter {
   void operator()(const SignalOperation& signal) const { submit(commandFor(signal)); }
   void operator()(const AwaitOperation& await) const { submit(commandFor(await, context)); }
   void operator()(const ConditionalAction& conditional) const {
-    submit(executive::HostCommand{ConditionalRun{conditional.kind, conditional.condition->word,
-                                                 step.nested, step.bodyQueue,
-                                                 context.shared_from_this()}});
+    const ConditionalRun run{conditional.kind, conditional.condition->word, step.nested,
+                             step.bodyQueue, context.shared_from_this()};
+    if (context.visibleDevice().adapter().isHost()) return submit(executive::HostCommand{run});
+    // A GPU's host functions cannot queue work, so the launching thread waits and decides.
+    queue.mark(false)->wait();
+    run(context.device().failure());
   }
   // The memory is there all along, and the launch as a whole accounts for it.
   void operator()(const AllocateAction& allocate) const {

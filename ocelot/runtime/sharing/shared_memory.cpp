@@ -35,8 +35,16 @@ std::shared_ptr<Allocation> mapFile(Context& context, int file, uint64_t offset,
   return allocation;
 }
 
+std::shared_ptr<Allocation> mapNamed(Context& context, const MemoryName& name) {
+  if (name.isOnGpu == context.visibleDevice().adapter().isHost()) {
+    fail(Status::InvalidHandle, "a GPU and a CPU device cannot open each other's memory");
+  }
+  return mapFile(context, name.file.open().get(), name.offset, name.bytes);
+}
+
 MemoryName nameOf(Allocation& allocation) {
-  if (!allocation.isExported) {
+  const bool isOnGpu = allocation.memory->remoteDevice() != nullptr;
+  if (!allocation.isExported && !isOnGpu) {
     // Its pages are about to be replaced, and a write to them meanwhile would be lost.
     for (const auto& context : Context::all()) {
       context->drain();
@@ -44,7 +52,12 @@ MemoryName nameOf(Allocation& allocation) {
   }
   const executive::FilePosition position = allocation.memory->share();
   allocation.isExported = true;
-  return {FileName::of(position.descriptor), position.offset, allocation.bytes, allocation.id};
+  return {FileName::of(position.descriptor),
+          position.offset,
+          allocation.bytes,
+          allocation.id,
+          0,
+          isOnGpu};
 }
 
 }  // namespace
@@ -72,7 +85,7 @@ uint64_t openMemory(Context& context, const MemoryName& name) {
       return allocation->address();
     }
   }
-  const auto allocation = mapFile(context, name.file.open().get(), name.offset, name.bytes);
+  const auto allocation = mapNamed(context, name);
   opened.push_back({name, allocation, 1});
   return allocation->address();
 }
@@ -113,7 +126,7 @@ MemoryName exportPoolMemory(uint64_t address) {
 
 uint64_t importPoolMemory(Context& context, const MemoryPool& pool, const MemoryName& name) {
   require(pool.sharing && pool.sharing->imported && pool.sharing->identity() == name.pool);
-  return mapFile(context, name.file.open().get(), name.offset, name.bytes)->address();
+  return mapNamed(context, name)->address();
 }
 
 ExternalMemory::ExternalMemory(int descriptor, uint64_t bytes) : bytes_(bytes) {

@@ -18,6 +18,7 @@ struct MemoryName {
   uint64_t id = 0;
   /// `SharedPool::identity`, or 0.
   uint64_t pool = 0;
+  bool isOnGpu = false;
 };
 
 /// Whether `exportMemory` takes an address.

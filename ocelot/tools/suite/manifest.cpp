@@ -19,7 +19,7 @@ constexpr std::string_view kTopKeys[] = {"version", "folders",  "variables",
                                          "matrix",  "defaults", "cases"};
 constexpr std::string_view kMatrixKeys[] = {"devices", "checks"};
 constexpr std::string_view kChecked = "checked";
-constexpr std::string_view kConditions[] = {kCpu, kEmulator, kChecked};
+constexpr std::string_view kConditions[] = {kCpu, kEmulator, kNvidia, kChecked};
 constexpr std::string_view kBuiltIn[] = {"here", "prefix", "name", "device", "scratch"};
 
 /// The keys of the table, those that merge, and `more`.
@@ -215,7 +215,8 @@ std::vector<Run> Manifest::runs(const std::vector<Column>& columns, const fs::pa
   std::vector<Run> result;
   for (const Field& entry : cases_) {
     // A mistake under any `when` shows now, and not on the day when that column is asked for.
-    for (const Column& column : {Column{kCpu}, Column{kEmulator}, Column{kEmulator, "all"}}) {
+    for (const Column& column :
+         {Column{kCpu}, Column{kEmulator}, Column{kNvidia}, Column{kEmulator, "all"}}) {
       resolve(entry, column, logs);
     }
     for (const Column& column : columns) {

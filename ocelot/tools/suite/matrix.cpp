@@ -19,6 +19,7 @@ runtime::Configuration tryFlag(std::string_view flag, std::string_view value) {
 }
 
 std::string nameOf(runtime::DeviceKind kind) {
+  if (kind == runtime::DeviceKind::Nvidia) return kNvidia;
   return kind == runtime::DeviceKind::Cpu ? kCpu : kEmulator;
 }
 

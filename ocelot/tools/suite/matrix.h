@@ -28,5 +28,6 @@ class Matrix {
 
 inline constexpr const char* kCpu = "cpu";
 inline constexpr const char* kEmulator = "emulator";
+inline constexpr const char* kNvidia = "nvidia";
 
 }  // namespace ocelot::tools::suite

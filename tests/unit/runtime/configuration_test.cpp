@@ -47,7 +47,7 @@ TEST(Configuration, ClassicKeysKeepTheirMeaningOrWarn) {
     ocelot: "ocelot",
     trace: { raceDetector: { enabled: false, ignoreIrrelevantWrites: true } },
     executive: {
-      devices: [nvidia, llvm, emulated],
+      devices: [nvidia, amd, llvm, emulated],
       enableLLVM: false,
       optimizationLevel: none,
       workerThreadLimit: -1,
@@ -59,14 +59,16 @@ TEST(Configuration, ClassicKeysKeepTheirMeaningOrWarn) {
     optimizations: { simplifyCFG: false },
   })");
   const Configuration& configuration = reading.configuration;
-  EXPECT_THAT(configuration.devices, ElementsAre(DeviceKind::Cpu, DeviceKind::Emulator));
+  EXPECT_THAT(configuration.devices,
+              ElementsAre(DeviceKind::Nvidia, DeviceKind::Cpu, DeviceKind::Emulator));
+  EXPECT_TRUE(configuration.nvidiaIsOptional);
   EXPECT_FALSE(configuration.optimise);
   EXPECT_FALSE(configuration.asynchronousLaunches);
   EXPECT_EQ(configuration.threads, std::nullopt);
-  EXPECT_THAT(reading.warnings,
-              ElementsAre(HasSubstr("left out: nvidia"),
-                          HasSubstr("file:11: executive.port is not supported"),
-                          HasSubstr("file:12: executive.threads is an unknown key")));
+  EXPECT_THAT(
+      reading.warnings,
+      ElementsAre(HasSubstr("left out: amd"), HasSubstr("file:11: executive.port is not supported"),
+                  HasSubstr("file:12: executive.threads is an unknown key")));
 }
 
 TEST(Configuration, ChecksAreChosenByListOrByClassicKeys) {
@@ -94,7 +96,7 @@ TEST(Configuration, MistakesAreLocated) {
       {"device: {capability: 9}", "device.capability is '9'"},
       {"device: {count: 1, count: 2}", "device.count is set twice"},
       {"device: {count: }", "device.count has no value"},
-      {"executive: {devices: [nvidia]}", "executive.devices is 'nvidia'"},
+      {"executive: {devices: [amd]}", "executive.devices is 'amd'"},
       {"executive: {devices: []}", "executive.devices is ''"},
       {"executive: {enableLLVM: false, enableEmulated: false}", "no device"},
       {"{ executive: {\n devices: [cpu }", "file:2:"},
