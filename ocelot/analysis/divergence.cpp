@@ -3,6 +3,36 @@
 #include <algorithm>
 
 namespace ocelot::analysis {
+namespace {
+
+/// Of the `.param` variables only a kernel's parameters are the same for all threads. Binding makes
+/// the others local, but passes and tools see a function before that.
+bool loadsOwnParameter(const ir::Function& function, const ir::Instruction& instruction) {
+  if (instruction.opcode() != ir::Opcode::Ld || instruction.mnemonic->space() != ir::Space::Param) {
+    return false;
+  }
+  const ir::Operand& address = instruction.at(1).front();
+  return !function.isKernel ||
+         (address.kind == ir::Operand::Kind::Variable &&
+          std::ranges::count(function.parameters, address.id, &ir::Operand::id) == 0);
+}
+
+/// Marks the registers that receive arguments, and the results of calls.
+void markPassedValues(const ir::Function& function, std::vector<Shape>& registers) {
+  const auto mark = [&](std::span<const ir::Operand> operands) {
+    for (const ir::Operand& operand : operands) {
+      if (operand.isRegister()) registers[operand.id] = Shape::varying();
+    }
+  };
+  if (!function.isKernel) mark(function.parameters);
+  for (const ir::BasicBlock& block : function.blocks) {
+    for (const ir::Instruction& instruction : block.instructions) {
+      if (loadsOwnParameter(function, instruction)) mark(instruction.at(0));
+    }
+  }
+}
+
+}  // namespace
 
 Divergence::Divergence(const ir::Function& function, const ControlFlow& flow,
                        const Liveness& liveness, const LaneLayout& layout)
@@ -14,11 +44,7 @@ Divergence::Divergence(const ir::Function& function, const ControlFlow& flow,
 
 void Divergence::solve(const ir::Function& function) {
   std::ranges::fill(rules_.registers, Shape{});
-  for (const ir::Operand& parameter : function.parameters) {
-    if (parameter.isRegister() && !function.isKernel) {
-      rules_.registers[parameter.id] = Shape::varying();
-    }
-  }
+  markPassedValues(function, rules_.registers);
 
   const auto sweep = [&] {
     for (bool changed = true; changed;) {
