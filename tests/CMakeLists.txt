@@ -71,6 +71,7 @@ add_subdirectory(capture)
 add_subdirectory(checkers)
 add_subdirectory(suites)
 add_subdirectory(nvidia)
+add_subdirectory(ptx_tools)
 
 ocelot_test(layering COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/layering/check)
 ocelot_test(suite_verb COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/suite_verb/check

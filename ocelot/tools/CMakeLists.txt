@@ -1,4 +1,5 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp doctor/*.cpp ptx/*.cpp suite/*.cpp tracing/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp doctor/*.cpp ptx/*.cpp ptx/launch/*.cpp
+  suite/*.cpp tracing/*.cpp)
 add_executable(ocelot-tool ${sources})
 set_target_properties(ocelot-tool PROPERTIES OUTPUT_NAME ocelot)
 target_link_libraries(ocelot-tool PRIVATE ocelot-core Boost::program_options yaml-cpp)

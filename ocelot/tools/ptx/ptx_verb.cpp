@@ -35,6 +35,29 @@ void addPassesOption(Adder add, Options& options, const char* help) {
   add("passes,p", po::value(&options.passes)->value_name("LIST"), help);
 }
 
+std::array<uint32_t, 3> blockNamed(const std::string& word) {
+  constexpr uint32_t kMostThreads = 1024;
+  std::array<uint32_t, 3> block = {1, 1, 1};
+  size_t axis = 0;
+  for (const std::string_view part : hydrazine::split(word, ',')) {
+    uint32_t extent = 0;
+    const char* end = std::from_chars(part.begin(), part.end(), extent).ptr;
+    if (axis == block.size() || end != part.end() || extent == 0 || extent > kMostThreads) {
+      throw UsageError(fmt::format("--block is '{}': expected a size such as 256 or 16,16", word));
+    }
+    block[axis++] = extent;
+  }
+  return block;
+}
+
+/// Those that `analyze` and `cfg` share.
+void addViewOptions(Adder add, Options& options) {
+  const auto setBlock = [&options](const std::string& word) { options.block = blockNamed(word); };
+  addPassesOption(add, options, "apply these passes first");
+  add("block", po::value<std::string>()->value_name("X,Y,Z")->notifier(setBlock),
+      "the block size; otherwise that of .reqntid, or any whose X is a multiple of 32");
+}
+
 constexpr Command kCommands[] = {
     {"check", "say whether PTX is valid", check,
      "Parses and verifies each module, for all its targets. Warns of instructions that are valid\n"
@@ -50,6 +73,24 @@ constexpr Command kCommands[] = {
        addPassesOption(add, o, "names separated by commas; `default` if none is given");
        add("list", po::bool_switch(&o.list), "show the passes");
      }},
+    {"analyze", "print dominators, loops, liveness, divergence and more", analyze,
+     "Prints analyses of each kernel and function.",
+     "analyze --analysis loops,divergence --kernel scale ./app",
+     [](Adder add, Options& o) {
+       add("analysis,a", po::value(&o.analyses)->value_name("LIST"),
+           "names separated by commas; all if none is given");
+       add("list", po::bool_switch(&o.list), "show the analyses");
+       add("json", po::bool_switch(&o.json), "write JSON");
+       addViewOptions(add, o);
+     }},
+    {"cfg", "draw control-flow graphs, for Graphviz", drawControlFlow,
+     "Writes each function's control-flow graph. A branch that can split a warp is red, and the\n"
+     "back edge of a loop is dashed.",
+     "cfg --kernel scale ./app | dot -Tsvg -o scale.svg",
+     [](Adder add, Options& o) {
+       add("brief", po::bool_switch(&o.brief), "leave out the instructions");
+       addViewOptions(add, o);
+     }},
     {"link", "join modules into one", link,
      "Joins all modules as a device link does. A symbol that none defines stays `.extern`.",
      "link main.o helpers.ptx -o whole.ptx",
@@ -63,6 +104,20 @@ constexpr Command kCommands[] = {
      [](Adder add, Options& o) {
        add("list", po::bool_switch(&o.list), "show the modules, their targets and their kernels");
      }},
+    {"run", "launch one kernel, with no host code", runKernel,
+     "Launches a kernel as a description says, and prints or saves its buffers. The options of\n"
+     "`ocelot run`, such as --device, --check and --passes, work too. A description looks like:\n"
+     "\n"
+     "  version: 1\n"
+     "  kernel: saxpy\n"
+     "  grid: 4\n"
+     "  block: 256\n"
+     "  arguments:\n"
+     "    - {type: s32, value: 1000}\n"
+     "    - {type: f32, value: 2.5}\n"
+     "    - {name: x, load: x.npy}\n"
+     "    - {name: y, type: f32, shape: 1000, random: {min: -1, max: 1}, save: y.npy}",
+     "run --check all saxpy.ptx launch.yaml", nullptr, "[FILE...] LAUNCH.yaml"},
 };
 
 constexpr std::string_view kAboutFiles =
@@ -102,9 +157,32 @@ po::options_description describeOptions(const Command& command, Options& o) {
   return options;
 }
 
+/// Moves the options of `ocelot run`, with their values, from `arguments` to the result.
+Arguments takeSettings(Arguments& arguments) {
+  const auto isSetting = [](std::string_view word) {
+    const std::string_view flag = word.substr(2, word.find('=') - 2);
+    return flag == "config" ||
+           std::ranges::count(runtime::settings(), flag, &runtime::Setting::flag);
+  };
+  Arguments settings;
+  for (auto word = arguments.begin(); word != arguments.end() && *word != "--";) {
+    if (!word->starts_with("--") || !isSetting(*word)) {
+      ++word;
+      continue;
+    }
+    const bool valueFollows = word + 1 != arguments.end() && !word[1].starts_with('-') &&
+                              countRunOptions({*word, word[1]}) == 2;
+    const auto end = word + (valueFollows ? 2 : 1);
+    settings.insert(settings.end(), word, end);
+    word = arguments.erase(word, end);
+  }
+  return settings;
+}
+
 /// Returns nothing if it has printed the help.
-std::optional<Options> parseCommandLine(const Command& command, const Arguments& arguments) {
+std::optional<Options> parseCommandLine(const Command& command, Arguments arguments) {
   Options options;
+  if (command.function == runKernel) options.settings = takeSettings(arguments);
   const po::options_description description = describeOptions(command, options);
   const po::parsed_options parsed =
       po::command_line_parser(arguments)
