@@ -6,6 +6,11 @@ foreach(probe launch_costs launches long_ptx vector_add)
   add_dependencies(bench-programs bench-${probe}-program)
 endforeach()
 
+add_executable(bench-pass-scaling probes/pass_scaling.cpp)
+target_link_libraries(bench-pass-scaling PRIVATE ocelot-core)
+set_target_properties(bench-pass-scaling PROPERTIES
+  OUTPUT_NAME pass-scaling RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 # The peers are for this machine alone, and only scripts/bench builds them.
 find_package(OpenCL QUIET)
 find_package(OpenMP QUIET COMPONENTS CXX)

@@ -53,6 +53,7 @@ function(ocelot_skipped_test name reason)
               PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped: ")
 endfunction()
 
+find_program(OCELOT_PTXAS ptxas REQUIRED HINTS ${OCELOT_CUDA_INCLUDE_DIR}/../bin)
 set(OCELOT_NVCC12 "" CACHE FILEPATH "nvcc 12.9, for the compatibility tests")
 
 add_subdirectory(hardware)
@@ -72,6 +73,7 @@ add_subdirectory(checkers)
 add_subdirectory(suites)
 add_subdirectory(nvidia)
 add_subdirectory(ptx_tools)
+add_subdirectory(passes)
 
 ocelot_test(layering COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/layering/check)
 ocelot_test(suite_verb COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/suite_verb/check

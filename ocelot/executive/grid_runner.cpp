@@ -1,7 +1,6 @@
 #include "ocelot/executive/grid_runner.h"
 
 #include <fmt/core.h>
-#include <xmmintrin.h>
 
 #include <algorithm>
 #include <atomic>
@@ -10,6 +9,7 @@
 #include <mutex>
 #include <thread>
 
+#include "hydrazine/floating_point.h"
 #include "hydrazine/log.h"
 #include "hydrazine/worker_pool.h"
 #include "ocelot/executive/address_map.h"
@@ -32,16 +32,6 @@ constexpr auto kSpinTime = std::chrono::milliseconds(2);
 constexpr auto kNapTime = std::chrono::microseconds(50);
 constexpr auto kLongWait = std::chrono::seconds(10);
 constexpr size_t kClustersInWarning = 4;
-
-/// Kernels need IEEE behaviour whatever the program has set, for instance by `-ffast-math`.
-class DefaultFloatingPoint {
- public:
-  DefaultFloatingPoint() { _mm_setcsr(_MM_MASK_MASK); }
-  ~DefaultFloatingPoint() { _mm_setcsr(saved_); }
-
- private:
-  unsigned saved_ = _mm_getcsr();
-};
 
 /// Tells the observers when a launch begins and when it ends.
 class LaunchNotice {
@@ -133,7 +123,7 @@ class Worker {
   explicit Worker(Grid& grid) : grid_(grid) {}
 
   void run() {
-    const DefaultFloatingPoint floatingPoint;
+    const hydrazine::DefaultFloatingPoint floatingPoint;
     try {
       work();
     } catch (...) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "hydrazine/bits.h"
+#include "hydrazine/floating_point.h"
 #include "ocelot/semantics/operation.h"
 
 namespace ocelot::semantics {
@@ -20,20 +21,8 @@ bool isSameOnAllDevices(const ir::Instruction& instruction, std::span<const uint
   if (!instruction.mnemonic->isPure() || instruction.has("approx") || instruction.has("full")) {
     return false;
   }
-  switch (instruction.opcode()) {
-    case Opcode::Div:
-    case Opcode::Rem:
-      return ir::isFloat(instruction.type()) || values[2] != 0;
-    // Before PTX 1.4 these were approximate without saying so.
-    case Opcode::Rsqrt:
-    case Opcode::Sin:
-    case Opcode::Cos:
-    case Opcode::Lg2:
-    case Opcode::Ex2:
-      return false;
-    default:
-      return true;
-  }
+  const bool divides = instruction.opcode() == Opcode::Div || instruction.opcode() == Opcode::Rem;
+  return !divides || ir::isFloat(instruction.type()) || values[2] != 0;
 }
 
 bool isNan(Type type, uint64_t bits) {
@@ -59,6 +48,7 @@ bool evaluateConstants(const ir::Instruction& instruction, std::span<uint64_t> v
     if (!instruction.operands[i].written) lanes[i].words[0] = values[i];
     arrays.push_back(lanes[i].words.data());
   }
+  const hydrazine::DefaultFloatingPoint floatingPoint;
   (*operation)(arrays.data(), 1);
 
   for (size_t i = 0; i < values.size(); ++i) {

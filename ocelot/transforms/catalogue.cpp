@@ -24,9 +24,11 @@ namespace {
 using hydrazine::Error;
 using Argument = std::optional<unsigned>;
 
+/// Constants are propagated before unrolling, to show the number of turns, and after, to use it.
 constexpr std::string_view kDefaultPasses =
-    "function-inlining=200,copy-propagation,constant-propagation,simplify-cfg,"
-    "global-value-numbering,copy-propagation,dead-code-elimination,simplify-cfg";
+    "function-inlining=200,copy-propagation,constant-propagation,simplify-cfg,loop-unrolling,"
+    "constant-propagation,simplify-cfg,predicate-to-select,global-value-numbering,"
+    "copy-propagation,dead-code-elimination,sync-elimination,simplify-cfg";
 
 /// The factory of a pass over functions that needs no argument or option.
 template <Preserved (*kPass)(Unit&)>

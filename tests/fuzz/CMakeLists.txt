@@ -9,6 +9,13 @@ foreach(device IN LISTS devices)
   endforeach()
 endforeach()
 
+# Each kernel against itself after a random list of passes.
+set(orders ${fuzz} run --ocelot ${ocelot} --device emulator --passes random
+    --failures ${CMAKE_CURRENT_BINARY_DIR}/failures)
+ocelot_test(fuzz.passes COMMAND ${orders} 10000:10150)
+ocelot_test(fuzz.passes.ptxas COMMAND ${orders} --ptxas ${OCELOT_PTXAS} 10150:10180)
+ocelot_test(fuzz.passes.long LONG COMMAND ${orders} --ptxas ${OCELOT_PTXAS} 10180:14000)
+
 if(OCELOT_JIT)
   # These seeds follow those of the kernels recorded on a GPU.
   set(compare ${fuzz} run --ocelot ${ocelot} --failures ${CMAKE_CURRENT_BINARY_DIR}/failures)

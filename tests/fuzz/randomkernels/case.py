@@ -34,12 +34,16 @@ class Case:
     ptx: str
     expected: str | None = None
     """The digest of the right output, if it is known."""
+    passes: str = ""
+    """What the PTX goes through before it runs."""
 
     def inputs(self) -> bytes:
         return hashlib.shake_128(str(self.seed).encode()).digest(4 * INPUT_WORDS)
 
     def text(self) -> str:
         header = {"seed": self.seed, **vars(self.launch), "expected": self.expected}
+        if self.passes:
+            header["passes"] = self.passes
         return f"{_HEADER}{json.dumps(header)}\n{self.ptx}"
 
 
@@ -57,7 +61,9 @@ def read_cases(path: Path) -> list[Case]:
         header = json.loads(line)
         grid, block, scalars = (tuple(header[key]) for key in ("grid", "block", "scalars"))
         launch = Launch(grid, block, scalars, header["output_bytes"])
-        cases.append(Case(header["seed"], launch, ptx, header["expected"]))
+        cases.append(
+            Case(header["seed"], launch, ptx, header["expected"], header.get("passes", ""))
+        )
     if not cases:
         raise ValueError(f"{path} holds no case")
     return cases

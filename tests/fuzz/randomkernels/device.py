@@ -6,12 +6,13 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection, Pipe
 
 from oracle.driver import Driver, DriverError
 
 from .case import Case
+from .passes import Optimiser, PassError
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,10 @@ class Failure:
 class Device:
     """A child under `launcher`, started on demand and replaced after a failure."""
 
-    def __init__(self, name: str, launcher: Sequence[str], timeout: float) -> None:
+    def __init__(
+        self, name: str, launcher: Sequence[str], timeout: float, optimiser: Optimiser
+    ) -> None:
+        self._optimiser = optimiser
         self.name = name
         self._launcher = launcher
         self._timeout = timeout
@@ -32,6 +36,13 @@ class Device:
         self._messages = tempfile.TemporaryFile("w+")
 
     def run(self, case: Case) -> bytes | Failure:
+        if case.passes:
+            try:
+                case = replace(case, ptx=self._optimiser.apply(case.ptx, case.passes))
+                self._optimiser.validate(case.ptx)
+            except PassError as error:
+                reason, _, messages = str(error).partition("\n")
+                return Failure(reason, messages)
         process, pipe = self._child or self._start()
         self._messages.seek(0)
         self._messages.truncate()

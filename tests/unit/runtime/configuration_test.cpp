@@ -89,8 +89,20 @@ TEST(Configuration, ChecksAreChosenByListOrByClassicKeys) {
                   .configuration.checking.sameValueRaces);
 }
 
+TEST(Configuration, PassesAreChosenByListOrByClassicSwitches) {
+  const Reading reading = readText(R"({optimizations: {
+    linearScanAllocation: True, simplifyCFG: True, syncElimination: False,
+    passes: [loop-unrolling=2, move-elimination], hoistSpecialValues: True,
+  }})");
+  EXPECT_EQ(reading.configuration.passes,
+            "loop-unrolling=2,move-elimination,simplify-cfg,linear-scan");
+  EXPECT_THAT(reading.warnings, ElementsAre(HasSubstr("hoistSpecialValues is not supported")));
+}
+
 TEST(Configuration, MistakesAreLocated) {
   const std::pair<const char*, const char*> cases[] = {
+      {"optimizations: {passes: [dce]}", "optimizations.passes is 'dce': there is no pass"},
+      {"optimizations: {simplifyCFG: 3}", "simplifyCFG is '3': expected true or false"},
       {"device:\n  memory: lots", "file:2: device.memory is 'lots': expected a size"},
       {"device: {count: 1.5}", "device.count is '1.5': expected a whole number"},
       {"device: {capability: 9}", "device.capability is '9'"},
