@@ -171,6 +171,14 @@ class Unroller {
   std::vector<BlockId> entryOf_;
 };
 
+/// They keep later rounds off the unrolled loops, but PTX before 2.0 has no way to say them.
+Preserved dropPragmasFromOldPtx(Unit& unit) {
+  if (unit.module.versionMajor < 2) {
+    for (ir::BasicBlock& block : unit.function.blocks) block.pragmas.clear();
+  }
+  return Preserved::Everything;
+}
+
 }  // namespace
 
 Pass unrollLoops(unsigned factor, size_t sizeLimit) {
@@ -186,7 +194,7 @@ Pass unrollLoops(unsigned factor, size_t sizeLimit) {
     unroller.commit(loops);
     return Preserved::Nothing;
   };
-  return repeated(round, kRounds);
+  return pipeline({repeated(round, kRounds), dropPragmasFromOldPtx});
 }
 
 }  // namespace ocelot::transforms

@@ -89,6 +89,18 @@ TEST(UnrollLoops, TakesNestsFromTheInside) {
   EXPECT_EQ(countOf(module, "bra"), 0);
 }
 
+TEST(UnrollLoops, MarksItsLoopsWherePtxHasPragmas) {
+  ir::Module module = test::parseKernel("L: add.s32 r0, r0, 1; setp.lt.s32 p0, r0, r1; @p0 bra L;");
+  const auto isMarked = [&] {
+    ir::Function kernel = module.functions.back();
+    run(unrollLoops(), module, kernel);
+    return ir::print(module, kernel).find("nounroll") != std::string::npos;
+  };
+  EXPECT_TRUE(isMarked());
+  module.versionMajor = 1;
+  EXPECT_FALSE(isMarked());
+}
+
 // A second exit ends every loop, so any comparison will do, even one that the counter wraps past.
 TEST(UnrollLoops, KeepsTheTurnsOfAnyCounter) {
   std::mt19937 random(5);
