@@ -11,6 +11,11 @@ target_link_libraries(bench-pass-scaling PRIVATE ocelot-core)
 set_target_properties(bench-pass-scaling PROPERTIES
   OUTPUT_NAME pass-scaling RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
+add_executable(bench-parse probes/parse.cpp)
+target_link_libraries(bench-parse PRIVATE ocelot-core)
+set_target_properties(bench-parse PROPERTIES
+  OUTPUT_NAME parse RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 # The peers are for this machine alone, and only scripts/bench builds them.
 find_package(OpenCL QUIET)
 find_package(OpenMP QUIET COMPONENTS CXX)

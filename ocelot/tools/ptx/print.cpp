@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "ocelot/ir/printer.h"
+#include "ocelot/parser/annotated.h"
 #include "ocelot/tools/ptx/commands.h"
 #include "ocelot/tools/ptx/output.h"
 #include "ocelot/tools/ptx/selection.h"
@@ -41,9 +42,22 @@ std::string describeModule(const Source& source) {
   return text;
 }
 
+int printUnchanged(const Options& options) {
+  const std::vector<Source> sources = selectSources(options);
+  std::vector<ModuleText> texts;
+  for (const Source& source : sources) {
+    ir::Annotations annotations;
+    const ir::Module module = parser::parse(source.text(), source.name(), annotations);
+    texts.push_back({&source, ir::print(module, annotations)});
+  }
+  writeModules(options, texts);
+  return 0;
+}
+
 }  // namespace
 
 int print(const Options& options) {
+  if (options.passes.empty() && options.kernels.empty()) return printUnchanged(options);
   std::vector<Input> inputs = loadInputs(options);
   std::vector<ModuleText> texts;
   for (Input& input : inputs) {
