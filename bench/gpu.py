@@ -2,10 +2,14 @@
 """Times the nvidia device against NVIDIA's own runtime, on the same GPU and in turns."""
 
 import argparse
+import ctypes
+import os
+import re
+import signal
 import statistics
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -18,6 +22,8 @@ BATCH = 8
 # The first run of a turn pays for the GPU's switch between processes.
 RUNS_IN_A_TURN = 8
 
+Process = subprocess.Popen[bytes]
+
 
 def launch_costs(build: Path, launcher: list[str], rounds: int) -> None:
     probe = [str(build / "bench/launch_costs")]
@@ -28,23 +34,56 @@ def launch_costs(build: Path, launcher: list[str], rounds: int) -> None:
         print(f"| {kind} | {theirs:.2f} | {ours:.2f} | {ours - theirs:+.2f} |", flush=True)
 
 
-def seconds_of(process: "subprocess.Popen[bytes]", runs: int) -> float:
-    """The best of some runs of a workload's kernels."""
-    assert process.stdin and process.stdout
-    process.stdin.write(b"\n" * runs)
-    replies = [process.stdout.readline().split() for _ in range(runs)]
-    if not all(replies):
+def preloaded(build: Path) -> str:
+    """The kernel clock, after NVIDIA's driver so that CUPTI finds that and not the stand-in."""
+    clock = build / "bench/gpu_clock.so"
+    source = Path(__file__).parent / "probes/gpu_clock.cu"
+    flags = ["-shared", "-cudart=none", "-Xcompiler=-fPIC", "-x=c++", "-lcupti"]
+    subprocess.run(["nvcc", *flags, source, "-o", clock], check=True)
+    ctypes.CDLL("libcuda.so.1")
+    driver = re.findall(r"/\S*/libcuda\.so\S*", Path("/proc/self/maps").read_text())[0]
+    return f"{driver}:{clock}"
+
+
+def reply(process: Process) -> float:
+    assert process.stdout
+    words = process.stdout.readline().split()
+    if not words:
         raise Failure(f"failed: {process.args!r}")
-    return min(float(reply[0]) for reply in replies)
+    return float(words[0])
 
 
-def kernel_times(
+def wall_time(process: Process) -> float:
+    """Of one run of a workload's kernels, with their launches and the wait for them."""
+    assert process.stdin
+    process.stdin.write(b"\n")
+    return reply(process)
+
+
+def kernel_time(process: Process) -> float:
+    """Of the same on the GPU alone. The first call starts the clock, and gives 0."""
+    wall_time(process)
+    process.send_signal(signal.SIGUSR1)
+    return reply(process)
+
+
+def best_times(
+    pair: Sequence[Process], measure: Callable[[Process], float], rounds: int
+) -> list[float]:
+    times: list[list[float]] = [[] for _ in pair]
+    for _ in range(rounds):
+        for process, seen in zip(pair, times):
+            seen += [measure(process) for _ in range(RUNS_IN_A_TURN)]
+    return [min(seen[1:]) for seen in times]
+
+
+def time_workloads(
     batch: Sequence[Workload], launcher: list[str], options: argparse.Namespace
-) -> Iterator[tuple[str, float, float]]:
-    """Each workload's seconds without Ocelot and with it. The tests check the results."""
+) -> Iterator[list[list[float]]]:
+    """Kernel and wall seconds, each without Ocelot and with it. The tests check the results."""
     with ExitStack() as stack:
 
-        def start(words: list[str], workload: Workload) -> "subprocess.Popen[bytes]":
+        def start(words: list[str], workload: Workload) -> Process:
             program = options.build / workload.folder / workload.name
             command = [*words, program, str(workload.size * options.scale), "--time", "kernels"]
             pipe = subprocess.PIPE
@@ -56,13 +95,10 @@ def kernel_times(
 
         pairs = [(start([], workload), start(launcher, workload)) for workload in batch]
         for process in (process for pair in pairs for process in pair):
-            assert process.stdout
-            process.stdout.readline()
-        for workload, pair in zip(batch, pairs):
-            turns = [
-                [seconds_of(side, RUNS_IN_A_TURN) for side in pair] for _ in range(options.rounds)
-            ]
-            yield workload.name, min(turn[0] for turn in turns), min(turn[1] for turn in turns)
+            reply(process)
+        for pair in pairs:
+            wall = best_times(pair, wall_time, options.rounds)
+            yield [best_times(pair, kernel_time, options.rounds), wall]
 
 
 def main() -> None:
@@ -81,16 +117,20 @@ def main() -> None:
         sys.exit(2)
 
     launch_costs(options.build, launcher, options.rounds)
-    print("\n| Workload | NVIDIA, us | Ocelot, us | Ratio |\n|---|---|---|---|")
+    os.environ["LD_PRELOAD"] = preloaded(options.build.resolve())
+    print("\n| Workload | Kernels, us | Ocelot / NVIDIA | With launches, us | Ocelot / NVIDIA |")
+    print("|---|---|---|---|---|")
     ratios = []
     for first in range(0, len(chosen), BATCH):
-        for name, theirs, ours in kernel_times(chosen[first : first + BATCH], launcher, options):
-            ratios.append(ours / theirs)
-            print(f"| {name} | {theirs * 1e6:.1f} | {ours * 1e6:.1f} | {ratios[-1]:.3f} |", flush=True)
-    print(
-        f"\nGeometric mean {statistics.geometric_mean(ratios):.3f}, "
-        f"from {min(ratios):.3f} to {max(ratios):.3f}"
-    )
+        batch = chosen[first : first + BATCH]
+        for times, workload in zip(time_workloads(batch, launcher, options), batch):
+            ratios.append([ours / theirs for theirs, ours in times])
+            cells = (f"{theirs * 1e6:.1f} | {ours / theirs:.3f}" for theirs, ours in times)
+            print(f"| {workload.name} | {' | '.join(cells)} |", flush=True)
+    print()
+    for kind, column in zip(("Kernels", "With launches"), zip(*ratios)):
+        mean = statistics.geometric_mean(column)
+        print(f"{kind}: geometric mean {mean:.3f}, from {min(column):.3f} to {max(column):.3f}")
 
 
 if __name__ == "__main__":

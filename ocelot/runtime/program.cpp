@@ -8,6 +8,7 @@
 #include "ocelot/runtime/context.h"
 #include "ocelot/runtime/images.h"
 #include "ocelot/runtime/load_passes.h"
+#include "ocelot/runtime/platform.h"
 #include "ocelot/transforms/link.h"
 
 namespace ocelot::runtime {
@@ -84,10 +85,26 @@ std::shared_ptr<KernelSymbol> Program::kernel(const std::string& name) {
   return find<KernelSymbol>(kernels_[name]);
 }
 
+void Program::borrowManagedVariables(executive::Device& host) {
+  if (!borrowed_.empty() || std::ranges::none_of(code()->variables, &ir::Variable::managed)) return;
+  const Platform& platform = Platform::get();
+  for (int ordinal = 0; ordinal < platform.deviceCount(); ++ordinal) {
+    VisibleDevice& gpu = platform.device(ordinal);
+    if (gpu.adapter().isHost()) continue;
+    if (managed_.empty()) gpu.usePrimary()->device().loadImage(image_, code(), managed_);
+    for (const auto& [name, memory] : managed_) {
+      borrowed_.push_back(host.registerHostMemory(memory->address(), memory->bytes(), true));
+    }
+    return;
+  }
+}
+
 std::shared_ptr<executive::DeviceModule> Program::loadOn(executive::Device& device) {
   const std::lock_guard lock(mutex_);
   try {
-    return device.loadImage(image_, nvidia::isGpu(device) ? codeIfAny() : code(), managed_);
+    if (nvidia::isGpu(device)) return device.loadImage(image_, codeIfAny(), managed_);
+    borrowManagedVariables(device);
+    return device.load(code(), managed_);
   } catch (const StatusError&) {
     throw;
   } catch (const hydrazine::Error& error) {
@@ -104,6 +121,7 @@ void Program::unload() {
   for (const auto& [name, memory] : managed_) {
     Allocations::instance().erase(memory->address());
   }
+  borrowed_.clear();
   managed_.clear();
 }
 

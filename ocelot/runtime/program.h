@@ -43,6 +43,8 @@ class Program final : public Object, public std::enable_shared_from_this<Program
  private:
   /// `code`, but null for an image that has no PTX.
   std::shared_ptr<const ir::Module> codeIfAny();
+  /// Where there is a GPU, that must make the managed variables. Lets a CPU device use them.
+  void borrowManagedVariables(executive::Device& host);
 
   std::string ownImage_;
   const void* image_ = nullptr;
@@ -50,6 +52,7 @@ class Program final : public Object, public std::enable_shared_from_this<Program
   std::shared_ptr<const ir::Module> code_;
   std::optional<StatusError> failure_;
   executive::Variables managed_;
+  std::vector<std::shared_ptr<const executive::Memory>> borrowed_;
   std::map<std::string, Handle> kernels_;
 };
 

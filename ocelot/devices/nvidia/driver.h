@@ -41,6 +41,10 @@ using executive::Status;
   X(FuncSetAttribute, 9000)                          \
   X(FuncSetCacheConfig, 3000)                        \
   X(GetErrorString, 6000)                            \
+  X(GraphDestroy, 10000)                             \
+  X(GraphExecDestroy, 10000)                         \
+  X(GraphInstantiateWithFlags, 11040)                \
+  X(GraphLaunch, 10000)                              \
   X(Init, 2000)                                      \
   X(IpcCloseMemHandle, 4010)                         \
   X(IpcGetMemHandle, 4010)                           \
@@ -75,6 +79,8 @@ using executive::Status;
   X(MemUnmap, 10020)                                 \
   X(Memcpy3DAsync, 3020)                             \
   X(MemcpyAsync, 4000)                               \
+  X(MemcpyDtoHAsync, 3020)                           \
+  X(MemcpyHtoDAsync, 3020)                           \
   X(MemsetD16Async, 3020)                            \
   X(MemsetD2D16Async, 3020)                          \
   X(MemsetD2D32Async, 3020)                          \
@@ -90,10 +96,14 @@ using executive::Status;
   X(OccupancyMaxActiveClusters, 11070)               \
   X(PointerGetAttribute, 4000)                       \
   X(StreamAddCallback, 5000)                         \
+  X(StreamBeginCapture, 10010)                       \
   X(StreamCreateWithPriority, 5050)                  \
   X(StreamDestroy, 4000)                             \
+  X(StreamEndCapture, 10000)                         \
+  X(StreamGetCaptureInfo, 11030)                     \
   X(StreamQuery, 2000)                               \
   X(StreamSynchronize, 2000)                         \
+  X(StreamUpdateCaptureDependencies, 11030)          \
   X(StreamWaitEvent, 3020)                           \
   X(StreamWaitValue32, 11070)                        \
   X(StreamWaitValue64, 11070)                        \

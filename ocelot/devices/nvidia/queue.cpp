@@ -1,6 +1,6 @@
 // Queues are the driver's streams, and markers its events.
 
-#include <algorithm>
+#include "ocelot/devices/nvidia/queue.h"
 
 #include "hydrazine/log.h"
 #include "ocelot/devices/nvidia/function.h"
@@ -100,10 +100,13 @@ class GpuQueue final : public executive::Queue {
   GpuQueue(std::shared_ptr<GpuDevice> device, int priority)
       : device_(std::move(device)), track_(device_->openTrack(priority)) {}
 
+  QueueParts parts() const { return {device_, track_}; }
+
   void submit(executive::Command command, Completion completion) override {
     device_->enter();
     std::visit([this](auto& alternative) { this->start(alternative); }, command);
-    if (completion == Completion::Ended) device_->waitFor(*track_);
+    if (completion == Completion::Ended && track_->ended < track_->submitted)
+      device_->waitFor(*track_);
   }
 
   std::shared_ptr<const Marker> mark(bool timed) override {
@@ -222,6 +225,11 @@ class GpuQueue final : public executive::Queue {
 };
 
 }  // namespace
+
+QueueParts partsOf(const executive::Queue& queue) {
+  const auto* own = dynamic_cast<const GpuQueue*>(&queue);
+  return own ? own->parts() : QueueParts{};
+}
 
 std::unique_ptr<executive::Queue> GpuDevice::createQueue(int priority) {
   return std::make_unique<GpuQueue>(shared_from_this(), priority);

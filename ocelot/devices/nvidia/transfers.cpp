@@ -19,6 +19,7 @@ struct End {
         pitch(region.pitch),
         slicePitch(region.slicePitch),
         isKnown(isKnownToDriver(region)),
+        isRemote(region.memory && region.memory->remoteDevice()),
         array(dynamic_cast<const GpuArray*>(region.memory.get())) {}
 
   /// Whether the driver can take a box from here as one.
@@ -35,6 +36,7 @@ struct End {
   uint64_t pitch;
   uint64_t slicePitch;
   bool isKnown;
+  bool isRemote;
   const GpuArray* array;
 };
 
@@ -63,9 +65,19 @@ struct Side {
   uint64_t rows = 0;
 };
 
+/// Where an end is pageable, saying so spares the driver a search for it.
+CUresult copyRange(const End& to, const End& from, uint64_t bytes, CUstream stream) {
+  const auto pointer = [](const End& end) { return reinterpret_cast<void*>(end.address); };
+  if (to.isRemote && !from.isKnown)
+    return driver.MemcpyHtoDAsync(to.address, pointer(from), bytes, stream);
+  if (from.isRemote && !to.isKnown)
+    return driver.MemcpyDtoHAsync(pointer(to), from.address, bytes, stream);
+  return driver.MemcpyAsync(to.address, from.address, bytes, stream);
+}
+
 CUresult copyBox(const End& destination, const End& source, const Extent& box, CUstream stream) {
   if (!destination.array && !source.array && box.height == 1 && box.depth == 1) {
-    return driver.MemcpyAsync(destination.address, source.address, box.width, stream);
+    return copyRange(destination, source, box.width, stream);
   }
   const Side to(destination, box);
   const Side from(source, box);

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "ocelot/devices/nvidia/gpus.h"
 #include "ocelot/executive/observation.h"
 #include "ocelot/runtime/capture/hooks.h"
 #include "ocelot/runtime/context.h"
+#include "ocelot/runtime/module.h"
 #include "ocelot/runtime/platform.h"
 
 namespace ocelot::runtime {
@@ -93,6 +95,40 @@ class Pairing {
   std::vector<std::pair<Plan*, Plan*>> plans_;
 };
 
+/// Adds a plan's steps after the nodes `before`, and then a node that ends them all. Says whether
+/// each is one command of `context`, or none.
+bool flatten(Plan& plan, const Context& context, const std::vector<size_t>& before,
+             std::vector<nvidia::GraphNode>& nodes) {
+  std::vector<size_t> ends;
+  for (Step& step : plan.steps()) {
+    nvidia::GraphNode node;
+    for (const size_t dependency : step.dependencies) node.dependencies.push_back(ends[dependency]);
+    if (node.dependencies.empty()) node.dependencies = before;
+    const Action* action = step.enabled ? &step.action : nullptr;
+    if (const auto* kernel = std::get_if<KernelAction>(action)) {
+      if (kernel->context.get() != &context) return false;
+      const LaunchOperation& launch = kernel->launch;
+      node.command =
+          executive::LaunchCommand{launch.function->code(), launch.shape, launch.parameters};
+    } else if (const auto* copy = std::get_if<CopyAction>(action)) {
+      node.command = copy->command;
+    } else if (const auto* fill = std::get_if<executive::FillCommand>(action)) {
+      node.command = *fill;
+    } else if (isAnyOf<ChildAction>(step.action) &&
+               flatten(step.nested.front(), context, node.dependencies, nodes)) {
+      node.dependencies = {nodes.size() - 1};
+    } else if (action && !isAnyOf<EmptyAction, AllocateAction, FreeAction>(*action)) {
+      return false;
+    }
+    ends.push_back(nodes.size());
+    nodes.push_back(std::move(node));
+  }
+  nvidia::GraphNode& last = nodes.emplace_back();
+  for (const size_t sink : plan.sinks()) last.dependencies.push_back(ends[sink]);
+  if (ends.empty()) last.dependencies = before;
+  return true;
+}
+
 }  // namespace
 
 std::shared_ptr<ExecutableGraph> ExecutableGraph::instantiate(
@@ -163,13 +199,29 @@ void ExecutableGraph::submit(executive::Queue& queue) {
                    Completion::Queued);
     }
   }
-  plan_.submit(queue);
+  if (!launchAsWhole(queue)) plan_.submit(queue);
   if (!resources_->empty()) {
     queue.submit(executive::HostCommand{[held = resources_](Status) mutable { held.reset(); }},
                  Completion::Queued);
   }
   lastEnd_ = queue.mark(false);
   GraphMemory::endLaunch(resources_->memory, lastEnd_);
+}
+
+bool ExecutableGraph::launchAsWhole(executive::Queue& queue) {
+  if (context_->visibleDevice().adapter().isHost()) return false;
+  if (std::vector<nvidia::GraphNode> nodes; launchesUntilCompiled_ > 0 &&
+                                            --launchesUntilCompiled_ == 0 &&
+                                            flatten(plan_, *context_, {}, nodes)) {
+    compiled_ = nvidia::compileGraph(queue, std::move(nodes));
+  }
+  return compiled_ && compiled_->launch(queue);
+}
+
+/// Compiling takes longer than one launch node by node, so a graph that changes each time is not.
+void ExecutableGraph::noteChange() {
+  compiled_.reset();
+  launchesUntilCompiled_ = 2;
 }
 
 std::optional<UpdateFailure> ExecutableGraph::update(const Graph& graph) {
@@ -179,6 +231,7 @@ std::optional<UpdateFailure> ExecutableGraph::update(const Graph& graph) {
   const auto failure = pairing.pair(plan_, wanted);
   if (!failure) {
     pairing.apply();
+    noteChange();
     gatherResources();
   }
   return failure;
@@ -194,6 +247,7 @@ void ExecutableGraph::updateNode(Handle node, const std::function<Action(const A
   Pairing pairing;
   require(!pairing.pair(present, wanted));
   pairing.apply();
+  noteChange();
   if (!present.nested.empty()) {
     gatherResources();
   }
@@ -202,6 +256,7 @@ void ExecutableGraph::updateNode(Handle node, const std::function<Action(const A
 void ExecutableGraph::setEnabled(Handle node, bool enabled) {
   const std::lock_guard lock(mutex_);
   switchableStepOf(node).enabled = enabled;
+  noteChange();
 }
 
 bool ExecutableGraph::isEnabled(Handle node) {

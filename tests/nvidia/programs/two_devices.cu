@@ -1,5 +1,5 @@
 // Two devices of any kinds: each runs kernels on its own memory and variables, and copies, fills
-// and events cross between them in the streams of both.
+// and events cross between them in the streams of both. They share a managed variable.
 #include <cuda_runtime.h>
 
 #include <cstdio>
@@ -17,11 +17,12 @@ constexpr int kCount = 1 << 16;
 constexpr size_t kBytes = kCount * sizeof(int);
 
 __device__ int launches;
+__managed__ int allLaunches = 100;
 
 __global__ void append(int* digits, int digit) {
   const int index = blockIdx.x * blockDim.x + threadIdx.x;
   digits[index] = digits[index] * 10 + digit;
-  if (index == 0) ++launches;
+  if (index == 0) ++launches, ++allLaunches;
 }
 
 struct Side {
@@ -72,6 +73,7 @@ int main() {
     MUST(cudaMemcpyPeer(target.memory, to, source.memory, from, kBytes));
     show("a synchronous copy", to);
   }
+  std::printf("the managed variable is %d\n", allLaunches);
   for (int device = 0; device < 2; ++device) {
     MUST(cudaSetDevice(device));
     MUST(cudaMemcpyFromSymbol(&count, launches, sizeof count));
