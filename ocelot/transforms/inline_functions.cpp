@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <numeric>
+#include <set>
 #include <utility>
 
 #include "ocelot/analysis/call_graph.h"
@@ -19,22 +20,50 @@ using Kind = ir::Operand::Kind;
 /// Inlining adds at most this many instructions to one function, or its own size if that is more.
 constexpr size_t kLargestGrowth = 50'000;
 
+std::vector<const ir::Instruction*> callsIn(const ir::Function& function) {
+  std::vector<const ir::Instruction*> calls;
+  for (const ir::BasicBlock& block : function.blocks) {
+    for (const ir::Instruction& instruction : block.instructions) {
+      if (instruction.opcode() == ir::Opcode::Call) calls.push_back(&instruction);
+    }
+  }
+  return calls;
+}
+
+void markVariables(const std::vector<ir::Operand>& operands, std::vector<bool>& marks) {
+  for (const ir::Operand& operand : operands) {
+    if (operand.kind == Kind::Variable) marks[operand.id] = true;
+  }
+}
+
+/// An inlined body reads its arguments and writes its results, which PTX forbids in the variables
+/// of a real call. So a callee is dropped if it shares one with a call that stays.
+void dropSharers(const ir::Function& function, std::set<uint32_t>& callees) {
+  const std::vector<const ir::Instruction*> calls = callsIn(function);
+  std::vector<bool> stays(function.variables.size());
+  const auto isStaying = [&](const ir::Operand& operand) {
+    return operand.kind == Kind::Variable && stays[operand.id];
+  };
+  for (size_t before = 0; before != callees.size();) {
+    before = callees.size();
+    for (const ir::Instruction* call : calls) {
+      const std::optional<uint32_t> callee = analysis::directCallee(*call);
+      if (!callee || !callees.contains(*callee)) markVariables(call->operands, stays);
+    }
+    for (const ir::Instruction* call : calls) {
+      const std::optional<uint32_t> callee = analysis::directCallee(*call);
+      if (callee && std::ranges::any_of(call->operands, isStaying)) callees.erase(*callee);
+    }
+  }
+}
+
 /// `.param` space is only for passing values, so what no call passes any more becomes `.local`.
 Preserved localiseParameters(Unit& unit) {
   ir::Function& function = unit.function;
   std::vector<bool> stays(function.variables.size());
-  const auto keep = [&](const std::vector<ir::Operand>& operands) {
-    for (const ir::Operand& operand : operands) {
-      if (operand.kind == Kind::Variable) stays[operand.id] = true;
-    }
-  };
-  keep(function.parameters);
-  keep(function.results);
-  for (const ir::BasicBlock& block : function.blocks) {
-    for (const ir::Instruction& instruction : block.instructions) {
-      if (instruction.opcode() == ir::Opcode::Call) keep(instruction.operands);
-    }
-  }
+  markVariables(function.parameters, stays);
+  markVariables(function.results, stays);
+  for (const ir::Instruction* call : callsIn(function)) markVariables(call->operands, stays);
 
   for (ir::BasicBlock& block : function.blocks) {
     for (ir::Instruction& instruction : block.instructions) {
@@ -89,34 +118,32 @@ class ModuleInliner {
   }
 
   /// The functions whose calls are all to be inlined, those that add the least first.
-  std::vector<uint32_t> chooseCallees(const ir::Function& function) const {
+  std::set<uint32_t> chooseCallees(const ir::Function& function) const {
     std::map<uint32_t, size_t> growths;
-    for (const ir::BasicBlock& block : function.blocks) {
-      for (const ir::Instruction& instruction : block.instructions) {
-        const std::optional<uint32_t> callee = analysis::directCallee(instruction);
-        if (callee && sizes_[*callee]) growths[*callee] += *sizes_[*callee];
-      }
+    for (const ir::Instruction* call : callsIn(function)) {
+      const std::optional<uint32_t> callee = analysis::directCallee(*call);
+      if (callee && sizes_[*callee]) growths[*callee] += *sizes_[*callee];
     }
     std::vector<std::pair<size_t, uint32_t>> candidates;
     candidates.reserve(growths.size());
     for (const auto& [callee, growth] : growths) candidates.emplace_back(growth, callee);
     std::ranges::sort(candidates);
 
-    std::vector<uint32_t> chosen;
+    std::set<uint32_t> chosen;
     size_t room = std::max(kLargestGrowth, instructionCount(function));
     for (const auto& [growth, callee] : candidates) {
       if (growth > room) break;
       room -= growth;
-      chosen.push_back(callee);
+      chosen.insert(callee);
     }
-    std::ranges::sort(chosen);
+    dropSharers(function, chosen);
     return chosen;
   }
 
   void inlineInto(ir::Function& function) {
-    const std::vector<uint32_t> chosen = chooseCallees(function);
+    const std::set<uint32_t> chosen = chooseCallees(function);
     if (chosen.empty()) return;
-    const auto isChosen = [&](uint32_t index) { return std::ranges::binary_search(chosen, index); };
+    const auto isChosen = [&](uint32_t index) { return chosen.contains(index); };
     const auto source = [&](uint32_t index) { return isChosen(index) ? bodyOf(index) : nullptr; };
     transforms::run(
         pipeline({lowerCallsTo(isChosen), inlineCalls(source, std::numeric_limits<size_t>::max()),

@@ -216,7 +216,18 @@ Preserved lowerCalls(Unit& unit) {
 }
 
 Preserved lowerSignature(Unit& unit) {
-  return Lowerer(unit.function, [](const auto&) { return false; }).lowerSignatureAndCalls();
+  const auto isFormal = [&](const Operand& operand) {
+    const auto isSame = [&](const Operand& formal) {
+      return formal.kind == Kind::Variable && formal.id == operand.id;
+    };
+    return operand.kind == Kind::Variable &&
+           (std::ranges::any_of(unit.function.parameters, isSame) ||
+            std::ranges::any_of(unit.function.results, isSame));
+  };
+  const auto passesFormal = [&](const ir::Instruction& call) {
+    return std::ranges::any_of(call.operands, isFormal);
+  };
+  return Lowerer(unit.function, passesFormal).lowerSignatureAndCalls();
 }
 
 Pass lowerCallsTo(std::function<bool(uint32_t index)> isCallee) {

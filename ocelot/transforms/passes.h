@@ -39,8 +39,8 @@ Preserved fuseKeepingProducts(Unit& unit);
 /// parameters are accessed in `.param` space through a register.
 Preserved lowerCalls(Unit& unit);
 
-/// The parts of that which inlining needs: for a function's own parameters and results, and for its
-/// direct calls of some others.
+/// The parts of that which inlining needs: for a function's own parameters and results, with
+/// the calls that pass them on; and for its direct calls of some functions.
 Preserved lowerSignature(Unit& unit);
 Pass lowerCallsTo(std::function<bool(uint32_t index)> isCallee);
 

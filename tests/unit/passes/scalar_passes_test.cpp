@@ -87,8 +87,8 @@ TEST(ConstantPropagation, FoldsAsTheDeviceComputes) {
 
 TEST(ConstantPropagation, IgnoresTheRoundingModeOfTheHost) {
   std::fesetround(FE_UPWARD);
-  expectResults("constant-propagation", {{"a sum", "add.rn.f32 f0, 0f3F800000, 0f00800000;",
-                                          "mov.f32 f0, 0f3F800000;"}});
+  expectResults("constant-propagation",
+                {{"a sum", "add.rn.f32 f0, 0f3F800000, 0f00800000;", "mov.f32 f0, 0f3F800000;"}});
   EXPECT_EQ(std::fegetround(), FE_UPWARD);
   std::fesetround(FE_TONEAREST);
 }
@@ -203,6 +203,9 @@ TEST(FunctionInlining, PassesValuesInRegisters) {
           {"registers, under a guard", "@p0 call g, (r0);",
            "mov.b32 t0, r0; @!p0 bra B2; B1: mov.b32 t1, t0; bar.sync t1; B2:",
            ".func g(.reg .b32 a) { bar.sync a; ret; }"},
+          {"a parameter that is passed on", ".param .b32 x; st.param.b32 [x], r0; call g, (x);",
+           "mov.b32 t0, r0; mov.b32 t1, t0; st.param.b32 [v0], t1; call h, (v0);",
+           ".extern .func h(.param .b32 x); .func g(.param .b32 x) { call h, (x); ret; }"},
           {"a volatile local stays in memory", "call g;", "st.volatile.local.u32 [v0], 1;",
            ".func g() { .local .u32 v; st.volatile.local.u32 [v], 1; ret; }"},
       });
@@ -213,6 +216,8 @@ TEST(FunctionInlining, LeavesOtherCalls) {
       "function-inlining",
       {
           {"recursion", "call g, (r0);", "", ".func g(.reg .b32 a) { call g, (a); ret; }"},
+          {"variables that another call needs", std::string(kCall) + "call (y), h, (x);", "",
+           std::string(kNegate) + ".extern .func (.param .b32 y) h(.param .b32 x);"},
           {"a declaration", "call g;", "", ".extern .func g();"},
           {"a definition that a link may replace", kCall, "", std::string(".weak ") + kNegate},
           {"a stack that grows", "call g;", "", ".func g() { .reg .b64 a; alloca.u64 a, 8; ret; }"},
