@@ -8,8 +8,8 @@ set(check ${CMAKE_COMMAND} -E env BUILD_FOLDER=${PROJECT_BINARY_DIR} NVCC=${OCEL
     PROGRAM_CACHE=${OCELOT_PROGRAM_CACHE} ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/check)
 ocelot_test(nvidia.refusals COMMAND ${check} Refusals)
 
-foreach(name programs programs_after_passes suites suites_after_passes machine_code two_devices
-             block_counts)
+foreach(name programs programs_after_passes suites suites_after_passes machine_code other_builds
+             two_devices block_counts)
   ocelot_test(gpu.${name} COMMAND ${check} Gpu.test_${name}
               PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_LOCK gpu)
 endforeach()
@@ -22,7 +22,8 @@ set(replay ${CMAKE_COMMAND} -E env NVCC=${OCELOT_NVCC}
 set(on_mock -- ${ocelot} run --device nvidia --nvidia-driver $<TARGET_FILE:mock-driver>)
 foreach(program
     api/arrays api/driver_modules api/driver_virtual_memory api/events api/function_attributes
-    api/graph_capture api/graph_conditionals api/graph_nodes api/host_memory api/interprocess
+    api/graph_capture api/graph_conditionals api/graph_nodes api/graph_updates
+    api/host_memory api/interprocess
     api/memory_pools api/pitched_copies api/sticky_errors api/stream_ordering api/stream_services
     api/symbols api/texture_objects kernels/cluster_shared_memory
     kernels/groups_grid_sync kernels/surfaces kernels/texture_geometries kernels/texture_levels)

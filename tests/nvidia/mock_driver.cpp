@@ -25,7 +25,8 @@ void* loadSecondCopy() {
   }
   // The copy has its own libc, and so can have its own settings.
   const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
-  static const std::string kVisible = std::string("CUDA_VISIBLE_DEVICES=") + (visible ? visible : "0");
+  static const std::string kVisible =
+      std::string("CUDA_VISIBLE_DEVICES=") + (visible ? visible : "0");
   static const char* environment[] = {"OCELOT_DEVICE=emulator", "OCELOT_CONFIG=/dev/null",
                                       "OCELOT_DEVICE_COUNT=2", kVisible.c_str(), nullptr};
   *symbolOf<const char***>(library, "environ") = environment;

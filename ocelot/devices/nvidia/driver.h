@@ -116,7 +116,7 @@ using executive::Status;
 /// NVIDIA's driver. In this process the functions' own names are Ocelot's.
 struct Driver {
 #define OCELOT_DECLARE(name, version) PFN_cu##name##_v##version name = nullptr;
-  OCELOT_DRIVER_FUNCTIONS(OCELOT_DECLARE)
+  OCELOT_DRIVER_FUNCTIONS(OCELOT_DECLARE)  // NOLINT(readability-identifier-naming)
 #undef OCELOT_DECLARE
 };
 

@@ -5,12 +5,12 @@
 #include <cstdio>
 #include <cstdlib>
 
-#define MUST(...)                                                      \
-  do {                                                                 \
-    if (const cudaError_t error = (__VA_ARGS__)) {                     \
+#define MUST(...)                                                       \
+  do {                                                                  \
+    if (const cudaError_t error = (__VA_ARGS__)) {                      \
       std::printf("%s -> %s\n", #__VA_ARGS__, cudaGetErrorName(error)); \
-      std::exit(1);                                                    \
-    }                                                                  \
+      std::exit(1);                                                     \
+    }                                                                   \
   } while (0)
 
 constexpr int kCount = 1 << 16;
