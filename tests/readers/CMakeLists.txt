@@ -14,6 +14,7 @@ foreach(reader ptx fat_binary elf)
   ocelot_test(readers.replay.${reader} COMMAND replay-${reader} ${seeds}/${reader} ${failed}
               PROPERTIES FIXTURES_REQUIRED readers.seeds)
 endforeach()
+target_sources(replay-ptx PRIVATE fuzzers/ptx_mutator.cpp)
 
 find_program(OCELOT_PTXAS ptxas REQUIRED HINTS ${OCELOT_CUDA_INCLUDE_DIR}/../bin)
 set(check ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/check-printing

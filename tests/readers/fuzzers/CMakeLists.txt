@@ -29,5 +29,5 @@ foreach(target elf fat_binary)
   target_link_libraries(${target} PRIVATE binary-readers)
 endforeach()
 
-add_executable(ptx ptx.cpp ${text_readers})
+add_executable(ptx ptx.cpp ptx_mutator.cpp ${text_readers})
 target_link_libraries(ptx PRIVATE Boost::headers fmt::fmt)
