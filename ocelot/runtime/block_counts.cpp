@@ -75,16 +75,16 @@ void readAheadOfExit() {
   for (Watched& each : watched) each.read();
 }
 
-}  // namespace
-
-void watchBlockCounts(const Module& module) {
-  const executive::Variables& variables = module.variables();
+bool hasCounters(const executive::Variables& variables) {
   const auto first = variables.lower_bound(transforms::kBlockCounters);
-  if (first == variables.end() || !first->first.starts_with(transforms::kBlockCounters)) return;
+  return first != variables.end() && first->first.starts_with(transforms::kBlockCounters);
+}
 
+void watchCounters(Context& context, Handle module, const ir::Module& code,
+                   const executive::Variables& variables) {
   std::vector<transforms::BlockCounters> arrays;
   try {
-    arrays = transforms::findBlockCounters(*module.program().code());
+    arrays = transforms::findBlockCounters(code);
   } catch (const hydrazine::Error& error) {
     hydrazine::logWarning(fmt::format("a module's block counts cannot be read: {}", error.what()));
   }
@@ -97,9 +97,20 @@ void watchBlockCounts(const Module& module) {
       if (!path.empty()) csvPath = std::filesystem::absolute(path);
       std::atexit(readAheadOfExit);
     }
-    watched.push_back({module.context().shared_from_this(), module.handle(), variable->second,
-                       std::move(counters)});
+    watched.push_back({context.shared_from_this(), module, variable->second, std::move(counters)});
   }
+}
+
+}  // namespace
+
+void watchBlockCounts(const Module& module) {
+  if (!hasCounters(module.variables())) return;
+  watchCounters(module.context(), module.handle(), *module.program().code(), module.variables());
+}
+
+void watchBlockCounts(Context& context, const ir::Module& code,
+                      const executive::Variables& variables) {
+  if (hasCounters(variables)) watchCounters(context, 0, code, variables);
 }
 
 void collectBlockCounts(const Module& module) {

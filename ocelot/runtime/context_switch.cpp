@@ -13,6 +13,7 @@
 #include "ocelot/runtime/memory_pool.h"
 #include "ocelot/runtime/module.h"
 #include "ocelot/runtime/program.h"
+#include "ocelot/transforms/count_blocks.h"
 
 namespace ocelot::runtime {
 namespace {
@@ -122,6 +123,8 @@ class ContextSwitch {
     for (const auto& [old, fresh] : modules) {
       const auto code = codeOf(old->program());
       for (const auto& [name, memory] : old->variables()) {
+        // Each context's block counts are reported for it.
+        if (name.starts_with(transforms::kBlockCounters)) continue;
         const auto home = homes_.find(memory->address());
         if (home == homes_.end() || home->second->address() == memory->address()) continue;
         const auto variable = std::ranges::find(code->variables, name, &ir::Variable::name);

@@ -19,6 +19,7 @@ DEVICES = os.environ.get("DEVICES", "emulator").split()
 # Each device with the other, or the emulator with itself where there is no other.
 PAIRS = list(zip(DEVICES, reversed(DEVICES)))
 EVERYTHING, LAUNCHES_IN_EVERYTHING = "sound loop heap", 19
+SOUND_LAUNCHES = 13
 GPU_ADDRESS = 0x7F3A1C200000
 DIFFERENCE, INCOMPLETE, FINDINGS = 67, 68, 66
 ENVIRONMENT = {
@@ -53,6 +54,10 @@ class Case(unittest.TestCase):
 
     def names(self, folder: str = "c") -> list[str]:
         return sorted(path.name for path in (self.folder / folder).iterdir())
+
+    def forge(self, contents: bytes) -> str:
+        (self.folder / "forged").write_bytes(contents)
+        return "forged"
 
     def assert_equal_replays(self, result: Result, count: int) -> None:
         self.assertEqual(result.stdout.count("equals the captured result\n"), count, result.stdout)
@@ -159,10 +164,6 @@ class Capturing(Case):
 
 
 class Replaying(Case):
-    def forge(self, contents: bytes) -> str:
-        (self.folder / "forged").write_bytes(contents)
-        return "forged"
-
     def test_stored_captures_of_each_version(self) -> None:
         stored = list(HERE.glob("version-*/*.capture"))
         self.assertTrue(stored)
@@ -176,19 +177,6 @@ class Replaying(Case):
         self.forge(sealed(body_at(GPU_ADDRESS, threads=5)))
         finding = self.replay("--check memory", path, status=1).stderr
         self.assertIn("0 bytes past the end", finding)
-
-    def test_addresses_that_the_replaying_process_has_taken(self) -> None:
-        fixed = ["setarch", "--addr-no-randomize"]
-        maps = subprocess.run([*fixed, "cat", "/proc/self/maps"], capture_output=True, text=True)
-        if maps.returncode != 0:
-            self.skipTest("random addresses cannot be turned off here")
-        for name in ("ld-linux", "/cat"):
-            line = next(line for line in maps.stdout.splitlines() if name in line)
-            path = self.forge(sealed(body_at((int(line.split("-")[0], 16) >> 21) - 3 << 21)))
-            for device in DEVICES:
-                self.assert_equal_replays(
-                    self.execute(*fixed, OCELOT, "replay", "--device", device, path), 1
-                )
 
     def test_a_difference_is_shown_with_both_values(self) -> None:
         replay = self.replay("", self.forge(sealed(body_at(GPU_ADDRESS, third=7))), status=1)
@@ -240,8 +228,25 @@ class Replaying(Case):
         self.assertIn("16 bytes of device memory", self.replay("--list c").stdout)
         self.replay("--profile --json profile.json c")
         self.assertIn("add", (self.folder / "profile.json").read_text())
+        self.assert_equal_replays(self.replay("--passes default --block-counts counts.csv c"), 1)
+        self.assertIn("add", (self.folder / "counts.csv").read_text())
         self.replay("--trace t c")
         self.assertIn("add", self.execute(OCELOT, "trace", "report", "t").stdout)
+
+
+class Collisions(Case):
+    def test_addresses_that_the_replaying_process_has_taken(self) -> None:
+        fixed = ["setarch", "--addr-no-randomize"]
+        maps = subprocess.run([*fixed, "cat", "/proc/self/maps"], capture_output=True, text=True)
+        if maps.returncode != 0:
+            self.skipTest("random addresses cannot be turned off here")
+        for name in ("ld-linux", "/cat"):
+            line = next(line for line in maps.stdout.splitlines() if name in line)
+            path = self.forge(sealed(body_at((int(line.split("-")[0], 16) >> 21) - 3 << 21)))
+            for device in DEVICES:
+                self.assert_equal_replays(
+                    self.execute(*fixed, OCELOT, "replay", "--device", device, path), 1
+                )
 
 
 class Verifying(Case):
@@ -297,6 +302,24 @@ class SeveralDevices(Case):
         expected = [f"Ocelot {kind}: {number}, 1" for number, kind in enumerate(kinds, 1)]
         self.assertEqual(run.stdout.splitlines()[:-1], expected)
         self.assert_equal_replays(self.replay("c"), len(kinds))
+
+
+class OnAGpu(Case):
+    def setUp(self) -> None:
+        super().setUp()
+        probe: list[str | Path] = [OCELOT, "run", "--device", "nvidia", "--", LAUNCHES, "graph"]
+        if subprocess.run(probe, env=ENVIRONMENT, capture_output=True).returncode != 0:
+            self.skipTest("no GPU can be used")
+
+    def test_its_captures_replay_on_every_device(self) -> None:
+        self.launch("--device nvidia --capture c", "sound")
+        for device in [*DEVICES, "nvidia"]:
+            self.assert_equal_replays(self.replay(f"--device {device} c"), SOUND_LAUNCHES)
+
+    def test_it_agrees_with_the_emulator_either_way(self) -> None:
+        for flags in ("--device nvidia --verify emulator", "--verify nvidia"):
+            verified = f"{SOUND_LAUNCHES} of {SOUND_LAUNCHES} launches verified"
+            self.assertIn(verified, self.launch(flags, "sound").stderr)
 
 
 if __name__ == "__main__":

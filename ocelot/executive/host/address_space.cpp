@@ -42,9 +42,9 @@ constexpr unsigned kStaggerSteps = 16;
 constexpr size_t kMostQuarantined = 4096;
 constexpr uint64_t kMostQuarantinedBytes = uint64_t{16} << 30;
 
-/// Constants stay below 2 GiB, since compiled code takes their addresses as signed.
+/// Compiled code reaches only the start of the constant window, so little of that is set aside.
 constexpr AccessibleRange kLowerParts[] = {
-    {kConstantWindow + AddressSpace::kPageBytes, kWindowBytes / 4},
+    {kConstantWindow + AddressSpace::kPageBytes, kWindowBytes / 16},
     {kDeviceBase + kDeviceGuardBytes, kDeviceBytes / 4 * 3}};
 
 constexpr int kAnonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;

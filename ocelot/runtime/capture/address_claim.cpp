@@ -126,7 +126,7 @@ class HostClaim final : public AddressClaim {
     if (begin != span.begin) throw collisionAt(span, "they are in use");
   }
 
-  Backing back(const LaunchRecord& record) override {
+  Backing back(const LaunchRecord& record, executive::Device& /*device*/) override {
     const std::vector<Span> reach = reachOf(record, 1);
     Backing backing;
     for (const Span& span : pagesOf(record)) {
@@ -141,13 +141,38 @@ class HostClaim final : public AddressClaim {
   std::vector<Span> spans_;
 };
 
+/// Slow for a GPU, but its kernels can use registered memory by the host's addresses.
+class RegisteredClaim final : public AddressClaim {
+ public:
+  explicit RegisteredClaim(std::unique_ptr<AddressClaim> host) : host_(std::move(host)) {}
+
+  Backing back(const LaunchRecord& record, executive::Device& device) override {
+    struct Layers {
+      std::shared_ptr<const Memory> pages;
+      std::shared_ptr<const Memory> registered;
+    };
+    Backing backing = host_->back(record, device);
+    for (auto& memory : backing) {
+      const auto layers = std::make_shared<Layers>(
+          Layers{memory, device.registerHostMemory(memory->address(), memory->bytes(), true)});
+      memory = {layers, layers->registered.get()};
+    }
+    return backing;
+  }
+
+  bool isHostMemory() const override { return false; }
+
+ private:
+  std::unique_ptr<AddressClaim> host_;
+};
+
 class DeviceClaim final : public AddressClaim {
  public:
   /// A driver takes addresses from the system in blocks whose size it does not tell, and heeds a
   /// wish only if that is aligned to one. So this tries ever larger units.
   DeviceClaim(executive::Adapter& adapter, std::vector<Span> pages) : adapter_(adapter) {
     std::optional<Span> refused;
-    for (const uint64_t unit : {kPage, 16 * kPage, 256 * kPage}) {
+    for (const uint64_t unit : {kPage, 16 * kPage, 512 * kPage, 32768 * kPage}) {
       for (Span& span : pages) span = widened(span, 0, unit);
       refused = reserve(joined(pages));
       if (!refused) return;
@@ -155,7 +180,7 @@ class DeviceClaim final : public AddressClaim {
     throw collisionAt(*refused, "the device does not give them");
   }
 
-  Backing back(const LaunchRecord& record) override {
+  Backing back(const LaunchRecord& record, executive::Device& /*device*/) override {
     Backing backing;
     for (const auto& [begin, end] : pagesOf(record)) {
       const auto& reservation = std::prev(reservations_.upper_bound(begin))->second;
@@ -207,7 +232,11 @@ std::unique_ptr<AddressClaim> claimOnHost(std::vector<Span> pages) {
 }
 
 std::unique_ptr<AddressClaim> claimOn(executive::Adapter& adapter, std::vector<Span> pages) {
-  return std::make_unique<DeviceClaim>(adapter, std::move(pages));
+  try {
+    return std::make_unique<DeviceClaim>(adapter, pages);
+  } catch (const hydrazine::Error&) {
+    return std::make_unique<RegisteredClaim>(claimOnHost(std::move(pages)));
+  }
 }
 
 }  // namespace ocelot::runtime::capture

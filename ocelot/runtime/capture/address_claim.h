@@ -30,7 +30,7 @@ class AddressClaim {
   virtual ~AddressClaim() = default;
 
   /// Gives `pagesOf(record)` memory for as long as the result lives, which is in the same order.
-  virtual Backing back(const LaunchRecord& record) = 0;
+  virtual Backing back(const LaunchRecord& record, executive::Device& device) = 0;
   /// Whether that memory starts as zeros, and a module's variables can be loaded into it.
   virtual bool isHostMemory() const = 0;
 };
@@ -38,7 +38,8 @@ class AddressClaim {
 /// For the CPU devices, which must not yet have allocated anything when this is first called. Both
 /// throw `Collision`.
 std::unique_ptr<AddressClaim> claimOnHost(std::vector<Span> pages);
-/// Through a device's own virtual memory.
+/// For a GPU: through its own virtual memory, or if that will not give the addresses, as host
+/// memory that is registered with it.
 std::unique_ptr<AddressClaim> claimOn(executive::Adapter& adapter, std::vector<Span> pages);
 
 }  // namespace ocelot::runtime::capture

@@ -38,7 +38,7 @@ std::string shortName(const std::string& kernel) {
 /// Fails if `to` exists. File systems lack either the first call or the second.
 bool renameToNew(const std::string& from, const std::string& to) {
   return renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0 ||
-         link(from.c_str(), to.c_str()) == 0;
+         (link(from.c_str(), to.c_str()) == 0 && unlink(from.c_str()) == 0);
 }
 
 }  // namespace
@@ -84,7 +84,10 @@ std::string Folder::publish(Draft& draft, uint64_t launch, const std::string& ke
   for (;; ++*run_) {
     const std::string path = fs::path(path_) / fmt::format("{}{}-{:06}-{}{}", prefix_, *run_,
                                                            launch, shortName(kernel), suffix_);
-    if (renameToNew(draft.path_, path)) return path;
+    if (renameToNew(draft.path_, path)) {
+      draft.path_.clear();
+      return path;
+    }
     if (errno != EEXIST) failToWriteIn(path_);
   }
 }

@@ -4,6 +4,7 @@
 
 #include "ocelot/executive/observation.h"
 #include "ocelot/parser/parser.h"
+#include "ocelot/runtime/block_counts.h"
 #include "ocelot/runtime/capture/kernel_facts.h"
 #include "ocelot/runtime/context.h"
 #include "ocelot/runtime/launch.h"
@@ -32,13 +33,10 @@ void allow(Function& function, const LaunchShape& shape) try {
 }
 
 /// What the replay may have needed and has not had, each on a new line.
-std::string gapsIn(const LaunchRecord& record, const Stage& stage, bool heapIsLost) {
+std::string gapsIn(const LaunchRecord& record, bool heapIsLost) {
   std::string lines;
   for (const std::string& omission : record.omissions) {
     lines += "\n  the capture lacks " + omission;
-  }
-  if (stage.mayMissFunctions()) {
-    lines += "\n  function pointers stay valid only where the module's initialisers put them";
   }
   if (heapIsLost) lines += "\n  this device's malloc and free do not know the captured heap";
   return lines;
@@ -77,26 +75,30 @@ StagedModule Replayer::moduleOf(const CaptureReader& capture, const AddressClaim
     known = modules_.emplace(capture.storedPtx(), KnownModule{std::move(code)}).first;
   }
   auto& [code, loads] = known->second;
-  std::vector<uint64_t> addresses;
+  std::vector<uint64_t> addresses = functionAddressesIn(capture);
   for (const Buffer& buffer : record.buffers) {
     if (!buffer.name.empty()) addresses.push_back(buffer.address);
   }
   // Observers tie a loaded module to its variables, which each replay allocates anew.
   if (executive::Observers::exist() && !addresses.empty()) loads.clear();
   if (!loads.contains(addresses)) {
-    loads.emplace(addresses, stageModule(code, record, context_->device(), *port_, claim));
+    const StagedModule staged = stageModule(code, capture, context_->device(), *port_, claim);
+    loads.emplace(addresses, staged);
+    // Counters that were captured hold the program's counts, and go with the stage.
+    executive::Variables added = staged.loaded->variables();
+    for (const Buffer& buffer : record.buffers) added.erase(buffer.name);
+    watchBlockCounts(*context_, *code, added);
   }
   return loads.at(addresses);
 }
 
-Status Replayer::launch(const LaunchRecord& record, const StagedModule& module,
-                        std::string_view arguments) {
+Status Replayer::launch(const LaunchRecord& record, const StagedModule& module) {
   const auto code = module.loaded->findFunction(record.kernel);
   if (!code) throw hydrazine::Error("its PTX lacks the kernel " + record.kernel);
   const auto function = std::make_shared<Function>(*context_, 0, code);
   allow(*function, record.shape);
   LaunchOperation operation =
-      makeLaunch(function, record.shape, std::as_bytes(std::span(arguments)));
+      makeLaunch(function, record.shape, std::as_bytes(std::span(record.arguments)));
   port_->queue().submit(
       executive::LaunchCommand{code, operation.shape, std::move(operation.parameters)},
       Completion::Ended);
@@ -110,13 +112,13 @@ Verdict Replayer::replay(const CaptureReader& capture, AddressClaim& claim) {
   Stage stage(capture, context_->device(), *port_, claim);
   const StagedModule module = moduleOf(capture, claim);
   stage.set(module);
-  const Status status = launch(record, module, stage.arguments());
+  const Status status = launch(record, module);
   Verdict verdict = judge(capture, status, stage, module);
   if (verdict.kind != Kind::Different) return verdict;
 
   const KernelFacts facts(*module.code, record.kernel);
   const bool heapIsLost = facts.usesHeap && record.heapAddress != 0 && !heapOf(context_->device());
-  const std::string gaps = gapsIn(record, stage, heapIsLost);
+  const std::string gaps = gapsIn(record, heapIsLost);
   // A fault may then be the capture's doing, and not the device's.
   if (status != Status::Success && !gaps.empty()) verdict.kind = Kind::Unknown;
   verdict.text += gaps;

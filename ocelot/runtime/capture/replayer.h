@@ -20,7 +20,7 @@ class Replayer {
   Verdict replay(const CaptureReader& capture, AddressClaim& claim);
 
  private:
-  /// A module's code, and its loads by the addresses of its variables.
+  /// A module's code, and its loads by the addresses of its functions and variables.
   struct KnownModule {
     std::shared_ptr<const ir::Module> code;
     std::map<std::vector<uint64_t>, StagedModule> loads;
@@ -29,8 +29,7 @@ class Replayer {
   void openContext(const LaunchRecord& record);
   void closeContext();
   StagedModule moduleOf(const CaptureReader& capture, const AddressClaim& claim);
-  executive::Status launch(const LaunchRecord& record, const StagedModule& module,
-                           std::string_view arguments);
+  executive::Status launch(const LaunchRecord& record, const StagedModule& module);
   Verdict judge(const CaptureReader& capture, executive::Status status, Stage& stage,
                 const StagedModule& module) const;
 

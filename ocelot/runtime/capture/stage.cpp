@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "ocelot/executive/address_map.h"
 #include "ocelot/executive/observation.h"
@@ -15,9 +14,6 @@ namespace {
 using executive::Memory;
 using executive::MemoryKind;
 using Moment = CaptureReader::Moment;
-
-/// A function's address below this could as well be any other number.
-constexpr uint64_t kLeastTellingAddress = uint64_t{1} << 32;
 
 template <typename T>
 std::span<char> charsOf(std::vector<T>& values) {
@@ -43,9 +39,21 @@ trace::AllocationEvent announcementOf(const Buffer& buffer) {
 
 }  // namespace
 
-StagedModule stageModule(std::shared_ptr<const ir::Module> code, const LaunchRecord& record,
-                         executive::Device& device, MemoryPort& port, const AddressClaim& claim) {
-  const auto captured = variablesIn(record);
+std::vector<uint64_t> functionAddressesIn(const CaptureReader& capture) {
+  const LaunchRecord& record = capture.record();
+  const auto table = std::ranges::find(record.buffers, kFunctionTable, &Buffer::name);
+  if (table == record.buffers.end()) return {};
+  std::vector<uint64_t> addresses((table->bytes + sizeof(uint64_t) - 1) / sizeof(uint64_t));
+  for (const Piece& piece : piecesOf(record, table - record.buffers.begin())) {
+    capture.read(Moment::Before, piece, charsOf(addresses).subspan(piece.offset, piece.bytes));
+  }
+  return addresses;
+}
+
+StagedModule stageModule(const std::shared_ptr<const ir::Module>& code,
+                         const CaptureReader& capture, executive::Device& device, MemoryPort& port,
+                         const AddressClaim& claim) {
+  const auto captured = variablesIn(capture.record());
   executive::Variables placed;
   std::map<std::string, uint64_t> pinned;
   for (const ir::Variable& variable : code->variables) {
@@ -60,19 +68,20 @@ StagedModule stageModule(std::shared_ptr<const ir::Module> code, const LaunchRec
           std::make_shared<Memory>(MemoryKind::Variable, buffer.address, buffer.bytes);
     }
   }
-  StagedModule staged{code};
-  if (!pinned.empty()) {
-    ir::Module copy = *code;
-    pinVariables(copy, pinned);
-    code = std::make_shared<const ir::Module>(std::move(copy));
+  const std::vector<uint64_t> functions = functionAddressesIn(capture);
+  if (pinned.empty()) {
+    // The code stays as it was if the functions happen to have their old addresses.
+    auto loaded = device.load(code, placed);
+    std::vector<uint64_t> own(functions.size());
+    if (const auto table = placed.find(kFunctionTable); table != placed.end()) {
+      port.read(table->second, table->second->address(), charsOf(own));
+    }
+    if (own == functions) return {code, std::move(loaded)};
   }
-  staged.loaded = device.load(std::move(code), placed);
-  const executive::Variables& variables = staged.loaded->variables();
-  if (const auto table = variables.find(kFunctionTable); table != variables.end()) {
-    staged.functions.resize(table->second->bytes() / sizeof(uint64_t));
-    port.read(table->second, table->second->address(), charsOf(staged.functions));
-  }
-  return staged;
+  auto rewritten = std::make_shared<ir::Module>(*code);
+  pinVariables(*rewritten, pinned);
+  pinFunctions(*rewritten, functions);
+  return {code, device.load(std::move(rewritten), placed)};
 }
 
 Stage::Stage(const CaptureReader& capture, executive::Device& device, MemoryPort& port,
@@ -82,7 +91,7 @@ Stage::Stage(const CaptureReader& capture, executive::Device& device, MemoryPort
       device_(device),
       port_(port),
       isHostMemory_(claim.isHostMemory()),
-      backing_(claim.back(record_)) {
+      backing_(claim.back(record_, device)) {
   for (const Buffer& buffer : record_.buffers) {
     if (buffer.layout) {
       const auto array = device.allocateArray(*buffer.layout);
@@ -110,7 +119,6 @@ Stage::~Stage() {
 }
 
 void Stage::set(const StagedModule& module) {
-  matchFunctions(module);
   isAnnounced_ = true;
   const executive::Variables& variables = module.loaded->variables();
   for (uint32_t index = 0; index < record_.buffers.size(); ++index) {
@@ -137,60 +145,9 @@ void Stage::fill(uint32_t buffer, const Home& home, uint64_t bytes, bool isZeroe
     if (piece.offset >= bytes || (!capture_.read(Moment::Before, piece, contents) && isZeroed)) {
       continue;
     }
-    translate(record_.buffers[buffer].address + piece.offset, contents);
     port_.write(home.memory, home.address + piece.offset,
                 std::string_view(contents).substr(0, bytes - piece.offset));
   }
-}
-
-void Stage::matchFunctions(const StagedModule& module) {
-  const auto captured = variablesIn(record_);
-  const auto table = captured.find(kFunctionTable);
-  if (table == captured.end()) return;
-  std::string contents;
-  for (const Piece& piece : piecesOf(record_, table->second - record_.buffers.data())) {
-    contents.resize(piece.offset + piece.bytes);
-    capture_.read(Moment::Before, piece, std::span(contents).subspan(piece.offset));
-  }
-  std::vector<uint64_t> theirs(std::min(module.functions.size(), contents.size() / 8));
-  contents.copy(charsOf(theirs).data(), charsOf(theirs).size());
-  for (size_t i = 0; i < theirs.size(); ++i) {
-    if (theirs[i] != module.functions[i]) functions_[theirs[i]] = module.functions[i];
-  }
-  for (const ir::Variable& variable : module.code->variables) {
-    const auto buffer = captured.find(variable.name);
-    for (const ir::Relocation& relocation : variable.relocations) {
-      if (buffer != captured.end() && relocation.target.kind == ir::Operand::Kind::Function) {
-        functionSlots_.insert(buffer->second->address + relocation.offset);
-      }
-    }
-  }
-}
-
-void Stage::translate(uint64_t address, std::span<char> bytes) const {
-  if (functions_.empty()) return;
-  const uint64_t lowest = functions_.begin()->first;
-  const uint64_t highest = functions_.rbegin()->first;
-  uint64_t word = 0;
-  for (size_t at = -address % sizeof word; at + sizeof word <= bytes.size(); at += sizeof word) {
-    std::memcpy(&word, &bytes[at], sizeof word);
-    if (word < lowest || word > highest) continue;
-    if (const auto found = functions_.find(word);
-        found != functions_.end() &&
-        (word >= kLeastTellingAddress || functionSlots_.contains(address + at))) {
-      std::memcpy(&bytes[at], &found->second, sizeof word);
-    }
-  }
-}
-
-std::string Stage::arguments() const {
-  std::string bytes = record_.arguments;
-  translate(0, bytes);
-  return bytes;
-}
-
-bool Stage::mayMissFunctions() const {
-  return !functions_.empty() && functions_.begin()->first < kLeastTellingAddress;
 }
 
 void Stage::setHeap() {
@@ -243,7 +200,6 @@ Comparison Stage::compare(const StagedModule& module, Tolerance tolerance) {
       expected.resize(piece.bytes);
       found.resize(piece.bytes);
       capture_.read(Moment::After, piece, expected);
-      translate(buffer.address + piece.offset, expected);
       port_.read(homes_[index].memory, homes_[index].address + piece.offset, found);
       comparison.add(buffer, piece.offset, expected, found);
     }

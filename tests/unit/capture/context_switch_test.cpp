@@ -32,7 +32,7 @@ constexpr const char* kAddsEverything = R"(
   ld.const.u32 %r0, [constant];
   ld.u32 %r1, [%d2];
   mov.u32 %r2, 0;
-  tex.1d.v4.u32.s32 {%r3, %r4, %r5, %r6}, [%d1, {%r2}];
+  tex.1d.v4.u32.f32 {%r3, %r4, %r5, %r6}, [%d1, {%r2}];
   red.global.add.u32 [%d0], %r0;
   red.global.add.u32 [%d0], %r1;
   red.global.add.u32 [%d0], %r3;
