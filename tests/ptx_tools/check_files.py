@@ -88,7 +88,7 @@ class CommandLine(ToolTest):
 
 class Text(ToolTest):
     def assemble(self, text: str) -> None:
-        command = [NVCC.parent / "ptxas", "-arch=sm_80", self.write("assembled.ptx", text)]
+        command = [str(NVCC.parent / "ptxas"), "-arch=sm_80", self.write("assembled.ptx", text)]
         subprocess.run(command, cwd=self.folder, check=True)
 
     def test_check_goes_on_after_a_bad_file(self) -> None:
@@ -108,6 +108,11 @@ class Text(ToolTest):
         self.assertEqual(self.ptx("print", "-", stdin=printed), printed)
         self.assertEqual(self.ptx("print", "-", stdin=self.read("kernels.ptx") + "\0"), printed)
         self.assemble(printed)
+
+    def test_debugging_information_stays_with_unchanged_code(self) -> None:
+        file = self.write("debug.ptx", CALLEE + ".section .debug_info {\n.b8 7\n}\n")
+        self.assertIn(".debug_info", self.ptx("print", file))
+        self.assertNotIn(".debug_info", self.ptx("opt", file))
 
     def test_a_kernel_comes_with_what_it_uses(self) -> None:
         for name in ("weigh", "demo::weigh<4>", "_ZN4demo5weighILi4EEEvNS_3JobE", "*::wei*"):

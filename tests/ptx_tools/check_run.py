@@ -58,6 +58,8 @@ class Launches(RunTest):
         code = self.read("kernels.ptx")
         self.assertEqual(self.ptx("run", "saxpy.yaml", "-", *EMULATOR, "-o", "out", stdin=code), "")
         self.assertEqual(self.read("out"), SAXPY)
+        self.saxpy("print: true", "save: y.npy", "-o", "y.npy", status=2)
+        self.assertIn("named for two outputs", self.errors)
         self.refuses("no launch description", "run", "kernels.ptx", status=2)
         self.refuses("no code is named", "run", "saxpy.yaml", status=2)
 

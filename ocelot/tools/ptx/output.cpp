@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
@@ -64,6 +65,9 @@ void PendingFiles::add(const std::string& path, std::string_view contents) {
   }
   // A symbolic link stays, and what it leads to is replaced.
   const fs::path real = fs::weakly_canonical(fs::absolute(path));
+  if (std::ranges::count(files_, real.string(), &File::path) != 0) {
+    throw UsageError(path + " is named for two outputs");
+  }
   const fs::path temporary =
       real.parent_path() / fmt::format(".ocelot-{}-{}.tmp", getpid(), files_.size());
   hydrazine::Descriptor file(
