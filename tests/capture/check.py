@@ -176,7 +176,7 @@ class Replaying(Case):
             self.assert_equal_replays(self.replay(flags, path), 1)
         self.forge(sealed(body_at(GPU_ADDRESS, threads=5)))
         finding = self.replay("--check memory", path, status=1).stderr
-        self.assertIn("0 bytes past the end", finding)
+        self.assertIn("at offset 16 of a managed allocation of 16 bytes", finding)
 
     def test_a_difference_is_shown_with_both_values(self) -> None:
         replay = self.replay("", self.forge(sealed(body_at(GPU_ADDRESS, third=7))), status=1)
