@@ -3,6 +3,7 @@
 #include "ocelot/api/boundary.h"
 #include "ocelot/api/ocelot.h"
 #include "ocelot/executive/worker_limit.h"
+#include "ocelot/runtime/context_switch.h"
 #include "ocelot/runtime/thread_state.h"
 
 namespace ocelot {
@@ -44,6 +45,17 @@ DeviceProperties getDeviceProperties(int device) {
   return api::deviceCall([&] {
     return publicForm(
         deviceNumbered(device == -1 ? runtime::currentDevice() : device).properties());
+  });
+}
+
+PointerMap contextSwitch(unsigned destination, unsigned source) {
+  return api::deviceCall([&] {
+    PointerMap pointers;
+    for (const auto& [from, to] :
+         runtime::switchContext(deviceNumbered(destination), deviceNumbered(source))) {
+      pointers[reinterpret_cast<void*>(from)] = reinterpret_cast<void*>(to);
+    }
+    return pointers;
   });
 }
 

@@ -75,6 +75,13 @@ inline void getDeviceProperties(DeviceProperties& properties, int device = -1) {
   properties = getDeviceProperties(device);
 }
 
+/// The new address of each allocation and variable, by its old one.
+using PointerMap = std::map<void*, void*>;
+
+/// Waits for two devices, and moves the memory, variables and textures of one to the other: see
+/// docs/capture.md. No other thread may use either meanwhile. The current device stays as it is.
+PointerMap contextSwitch(unsigned destination, unsigned source);
+
 /// Caps the host threads of each launch that starts from now on. It cannot raise the `threads`
 /// setting.
 void limitWorkerThreads(unsigned limit = 1024);

@@ -6,8 +6,9 @@ target_link_libraries(cpp_api-tests PRIVATE Ocelot::ocelot GTest::gtest_main)
 set_target_properties(cpp_api-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 foreach(device IN LISTS devices)
-  ocelot_test(cpp_api.${device} COMMAND cpp_api-tests PROPERTIES
-    ENVIRONMENT OCELOT_DEVICE=${device})
-  set_property(TEST cpp_api.${device} APPEND PROPERTY
-    ENVIRONMENT OCELOT_DEVICE_COUNT=2 OCELOT_THREADS=4)
+  ocelot_test(cpp_api.${device} COMMAND ${CMAKE_COMMAND} -E env OCELOT_DEVICE=${device}
+    OCELOT_DEVICE_COUNT=2 OCELOT_THREADS=4 $<TARGET_FILE:cpp_api-tests> --gtest_filter=Api.*)
 endforeach()
+ocelot_test(cpp_api.nvidia_mock COMMAND ${CMAKE_COMMAND} -E env OCELOT_DEVICE=nvidia
+  OCELOT_NVIDIA_DRIVER=$<TARGET_FILE:mock-driver> $<TARGET_FILE:cpp_api-tests>
+  --gtest_filter=Nvidia.*:Api.LaunchesTheClassicWay:Api.RunsPassesInOrderAtTheNextLoad)

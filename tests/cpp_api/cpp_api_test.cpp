@@ -351,6 +351,15 @@ TEST_F(Api, RefusesCudaCallsFromAnExternalFunction) {
   EXPECT_EQ(results(1)[0], cudaErrorNotPermitted);
 }
 
+using Nvidia = Api;
+
+TEST_F(Nvidia, RefusesExternalFunctionsByName) {
+  registerCaller(kMixInBits, kCallMix);
+  ocelot::registerExternalFunction("host", mix);
+  EXPECT_ERROR(ocelot::launch("m", "k", {1, 3}, out),
+               "cudaErrorNotSupported launch: m calls the external function host, but the nvidia");
+}
+
 TEST_F(Api, KeepsTheNamesOfExternalFunctionsApart) {
   EXPECT_FALSE(ocelot::isExternalFunction("host"));
   EXPECT_ERROR(ocelot::removeExternalFunction("host"), "there is no external function host");
@@ -403,6 +412,28 @@ TEST_F(Api, DescribesDevices) {
   EXPECT_EQ(ocelot::getDeviceProperties().name, std::string("Ocelot ") + getenv("OCELOT_DEVICE"));
   EXPECT_ERROR(ocelot::getDeviceProperties(2), "cudaErrorInvalidDevice");
   EXPECT_ERROR(ocelot::getDeviceProperties(-2), "there is no device -2; the last is 1");
+}
+
+TEST_F(Api, SwitchesToAnotherDevice) {
+  ocelot::registerPTXModule(kFill, "m");
+  int* memory = nullptr;
+  ASSERT_EQ(cudaMalloc(&memory, 16), cudaSuccess);
+  void* base = ocelot::variableAddress("m", "base");
+  ocelot::launch("m", "fill", {1, 3}, 2, memory);
+  ocelot::launch("m", "fill", {1, 1}, 0, base);
+  EXPECT_ERROR(ocelot::contextSwitch(2, 0), "there is no device 2");
+  EXPECT_ERROR(ocelot::contextSwitch(0, 0), "contextSwitch: ");
+
+  const ocelot::PointerMap moved = ocelot::contextSwitch(1, 0);
+  EXPECT_EQ(cudaDeviceReset(), cudaSuccess);
+  ASSERT_EQ(cudaSetDevice(1), cudaSuccess);
+  EXPECT_EQ(moved.at(base), ocelot::variableAddress("m", "base"));
+  memory = static_cast<int*>(moved.at(memory));
+  ocelot::launch("m", "peek", {1, 1}, memory + 3);
+  std::vector<int> values(4);
+  EXPECT_EQ(cudaMemcpy(values.data(), memory, 16, cudaMemcpyDefault), cudaSuccess);
+  EXPECT_EQ(values, (std::vector{7, 9, 11, 7}));
+  EXPECT_EQ(cudaSetDevice(0), cudaSuccess);
 }
 
 TEST_F(Api, ClearsErrorsButNotFaults) {
