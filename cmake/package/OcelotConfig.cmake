@@ -12,8 +12,9 @@ add_library(Ocelot::compiler SHARED IMPORTED)
 set_target_properties(Ocelot::compiler PROPERTIES
   IMPORTED_LOCATION "${Ocelot_PREFIX}/lib/libocelot-core.so"
   INTERFACE_INCLUDE_DIRECTORIES "${Ocelot_PREFIX}/include"
-  INTERFACE_COMPILE_FEATURES
-    "cxx_std_20;$<$<BOOL:$<TARGET_PROPERTY:CUDA_ARCHITECTURES>>:cuda_std_20>")
+  INTERFACE_COMPILE_FEATURES cxx_std_20
+  # Debian 12's CMake does not know cuda_std_20.
+  INTERFACE_COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>")
 
 add_library(Ocelot::ocelot SHARED IMPORTED)
 set_target_properties(Ocelot::ocelot PROPERTIES

@@ -5,9 +5,13 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 deps=$root/.deps
 
+# Debian 12's default Boost is too old. Ubuntu 24.04 and later systems have no 1.81, and need none.
+boost=
+if grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release; then boost=1.81; fi
+
 build_packages=(
   g++ cmake ninja-build ccache pkg-config python3 python3-venv llvm-19-dev
-  libboost1.81-dev libboost-program-options1.81-dev libfmt-dev libyaml-cpp-dev libzstd-dev
+  "libboost$boost-dev" "libboost-program-options$boost-dev" libfmt-dev libyaml-cpp-dev libzstd-dev
   liblz4-dev libedit-dev libgtest-dev libgmock-dev
 )
 cuda_wheels=(
