@@ -31,7 +31,7 @@ class RegisteredModules {
 
   void add(const std::string& name, ir::Module code) {
     const std::lock_guard lock(mutex_);
-    if (!modules_.try_emplace(name, std::move(code), nullptr).second) {
+    if (!modules_.try_emplace(name, Entry{std::move(code)}).second) {
       fail(Status::InvalidValue, fmt::format("there is already a module '{}'", name));
     }
   }

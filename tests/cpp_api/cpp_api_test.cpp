@@ -54,8 +54,8 @@ testing::AssertionResult holds(const std::string& text, const std::string& part)
 class Api : public testing::Test {
  protected:
   void SetUp() override {
-    ASSERT_EQ(cudaMallocManaged(&out, 1024), cudaSuccess);
-    std::fill_n(out, 256, 0);
+    ASSERT_EQ(cudaMallocManaged(&out_, 1024), cudaSuccess);
+    std::fill_n(out_, 256, 0);
   }
 
   void TearDown() override {
@@ -67,11 +67,11 @@ class Api : public testing::Test {
 
   std::vector<int> results(size_t count) const {
     EXPECT_EQ(cudaDeviceSynchronize(), cudaSuccess);
-    return {out, out + count};
+    return {out_, out_ + count};
   }
 
   std::vector<int> filled() const {
-    ocelot::launch("m", "fill", {1, 3}, 2, out);
+    ocelot::launch("m", "fill", {1, 3}, 2, out_);
     return results(3);
   }
 
@@ -88,14 +88,14 @@ class Api : public testing::Test {
   /// The error that one thread of `k` ends in, and what Ocelot says of it.
   std::string faultOfCaller() {
     testing::internal::CaptureStderr();
-    ocelot::launch("m", "k", {1, 1}, out);
+    ocelot::launch("m", "k", {1, 1}, out_);
     const std::string name = cudaGetErrorName(cudaDeviceSynchronize());
     ocelot::reset();
     SetUp();
     return name + " " + testing::internal::GetCapturedStderr();
   }
 
-  int* out = nullptr;
+  int* out_ = nullptr;
 };
 
 const std::vector<int> kFilled = {7, 9, 11};
@@ -104,10 +104,10 @@ TEST_F(Api, LaunchesTheClassicWay) {
   std::istringstream text(kFill);
   ocelot::registerPTXModule(text, "m");
   ASSERT_EQ(cudaConfigureCall(dim3(1), dim3(3)), cudaSuccess);
-  ASSERT_EQ(cudaSetupArgument(&out, sizeof out, 8), cudaSuccess);
+  ASSERT_EQ(cudaSetupArgument(&out_, sizeof out_, 8), cudaSuccess);
   // Another launch may come between.
   ASSERT_EQ(cudaConfigureCall(1, 1), cudaSuccess);
-  ASSERT_EQ(cudaSetupArgument(out + 3, 0), cudaSuccess);
+  ASSERT_EQ(cudaSetupArgument(out_ + 3, 0), cudaSuccess);
   ocelot::launch("m", "peek");
   ASSERT_EQ(cudaSetupArgument(2, 0), cudaSuccess);
   ocelot::launch("m", "fill");
@@ -133,7 +133,7 @@ TEST_F(Api, LaunchesIntoAStreamThatIsBeingCaptured) {
   cudaGraphExec_t executable = nullptr;
   ASSERT_EQ(cudaStreamCreate(&stream), cudaSuccess);
   ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
-  ocelot::launch("m", "fill", {.block = dim3(3), .stream = stream}, 2U, out);
+  ocelot::launch("m", "fill", {.block = dim3(3), .stream = stream}, 2U, out_);
   ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
   EXPECT_EQ(results(1)[0], 0);
   ASSERT_EQ(cudaGraphInstantiate(&executable, graph), cudaSuccess);
@@ -144,10 +144,10 @@ TEST_F(Api, LaunchesIntoAStreamThatIsBeingCaptured) {
 TEST_F(Api, RefusesBadTypedLaunches) {
   ocelot::registerPTXModule(kFill, "m");
   EXPECT_ERROR(ocelot::launch("m", "fill", {1, 1}, 2), "arguments of fill number 2, not 1");
-  EXPECT_ERROR(ocelot::launch("m", "fill", {1, 1}, 2.0F, out),
+  EXPECT_ERROR(ocelot::launch("m", "fill", {1, 1}, 2.0F, out_),
                "argument 0 of fill must be an integer of 4 bytes, not a float of 4 bytes");
-  EXPECT_ERROR(ocelot::launch("m", "fill", {1, 1}, out, out), "not a pointer");
-  EXPECT_ERROR(ocelot::launch("m", "fill", {1, {32, 33}}, 2, out), "block of 32x33x1");
+  EXPECT_ERROR(ocelot::launch("m", "fill", {1, 1}, out_, out_), "not a pointer");
+  EXPECT_ERROR(ocelot::launch("m", "fill", {1, {32, 33}}, 2, out_), "block of 32x33x1");
   EXPECT_ERROR(ocelot::launch("m", "unused", {1, 1}), "no kernel 'unused', only [fill, peek]");
   EXPECT_ERROR(ocelot::launch("n", "fill", {1, 1}), "launch: no module 'n' is registered");
   EXPECT_EQ(filled(), kFilled);
@@ -172,13 +172,13 @@ TEST_F(Api, UnregistersAModuleWhoseLaunchesAreQueued) {
   const int base = 9;
   ASSERT_EQ(cudaMemcpy(ocelot::variableAddress("m", "base"), &base, 4, cudaMemcpyDefault), 0);
   const void* kernel = ocelot::kernelHandle("m", "peek");
-  void* arguments[] = {&out};
+  void* arguments[] = {&out_};
   ASSERT_EQ(cudaLaunchKernel(kernel, 1, 1, arguments, 0, nullptr), cudaSuccess);
   ocelot::unregisterModule("m");
   EXPECT_NE(cudaLaunchKernel(kernel, 1, 1, arguments, 0, nullptr), cudaSuccess);
 
   ocelot::registerPTXModule(kFill, "m");
-  ocelot::launch("m", "peek", {1, 1}, out + 1);
+  ocelot::launch("m", "peek", {1, 1}, out_ + 1);
   EXPECT_EQ(results(2), (std::vector{9, 5}));
 }
 
@@ -239,7 +239,7 @@ TEST_F(Api, CallsTheHooksOfEachKindOfPass) {
   ocelot::addPTXPass(functions);
   ocelot::addPTXPass(blocks);
   ocelot::registerPTXModule(kFill, "m");
-  ocelot::launch("m", "peek", {1, 1}, out);
+  ocelot::launch("m", "peek", {1, 1}, out_);
   EXPECT_EQ(results(1)[0], 6);
   EXPECT_EQ(log, "m (unused1fill2peek1m) [u][ff][p]");
 }
@@ -281,9 +281,9 @@ const std::vector<int> kMixed = {7, 1, -3593};
 
 TEST_F(Api, CallsATypedFunctionForEachActiveThread) {
   registerCaller(kMixInBits, kCallMix);
-  EXPECT_ERROR(ocelot::launch("m", "k", {1, 3}, out), "the function host is not defined");
+  EXPECT_ERROR(ocelot::launch("m", "k", {1, 3}, out_), "the function host is not defined");
   ocelot::registerExternalFunction("host", mix);
-  ocelot::launch("m", "k", {1, 3}, out);
+  ocelot::launch("m", "k", {1, 3}, out_);
   EXPECT_EQ(results(3), kMixed);
 }
 
@@ -291,18 +291,18 @@ TEST_F(Api, CallsAnUntypedFunctionAsItIsDeclared) {
   registerCaller("(.reg .f64 r) host(.reg .s32 a, .reg .f32 b, .reg .s64 c, .reg .f64 d)",
                  kCallMix);
   ocelot::registerExternalFunction("host", reinterpret_cast<void*>(mix));
-  ocelot::launch("m", "k", {1, 3}, out);
+  ocelot::launch("m", "k", {1, 3}, out_);
   EXPECT_EQ(results(3), kMixed);
 }
 
 TEST_F(Api, WidensSmallResultsAndReturnsFloats) {
   registerCaller("(.param .b32 r) host(.param .b32 a)", "call (r), host, (t); st.u32 [p], r;");
   ocelot::registerExternalFunction("host", [](unsigned t) { return static_cast<int16_t>(-t); });
-  ocelot::launch("m", "k", {1, 2}, out);
+  ocelot::launch("m", "k", {1, 2}, out_);
   // This waits for the launch.
   ocelot::removeExternalFunction("host");
   ocelot::registerExternalFunction("host", [](bool t) { return t ? 1.0F : 2.0F; });
-  ocelot::launch("m", "k", {1, 2}, out + 2);
+  ocelot::launch("m", "k", {1, 2}, out_ + 2);
   EXPECT_EQ(results(4), (std::vector{0, -1, 0x40000000, 0x3f800000}));
 }
 
@@ -319,7 +319,7 @@ TEST_F(Api, PassesPointersToEveryKindOfMemory) {
     *shared *= 10;
     return local + 2;
   });
-  ocelot::launch("m", "k", {1, 40}, out);
+  ocelot::launch("m", "k", {1, 40}, out_);
   const std::vector<int> sums = results(40);
   for (int t = 0; t < 40; ++t) EXPECT_EQ(sums[t], 10000 + 101 * t);
 }
@@ -328,7 +328,7 @@ TEST_F(Api, FaultsOnAnExternalFunctionThatDoesNotFit) {
   registerCaller(kMixInBits, kCallMix);
   const auto faultWith = [&](auto function) {
     ocelot::registerExternalFunction("host", function);
-    const std::string fault = faultOfCaller();
+    std::string fault = faultOfCaller();
     ocelot::removeExternalFunction("host");
     return fault;
   };
@@ -347,7 +347,7 @@ TEST_F(Api, FaultsOnAnExternalFunctionThatDoesNotFit) {
 TEST_F(Api, RefusesCudaCallsFromAnExternalFunction) {
   registerCaller("(.param .b32 r) host()", "call (r), host, (); st.u32 [p], r;");
   ocelot::registerExternalFunction("host", cudaDeviceSynchronize);
-  ocelot::launch("m", "k", {1, 1}, out);
+  ocelot::launch("m", "k", {1, 1}, out_);
   EXPECT_EQ(results(1)[0], cudaErrorNotPermitted);
 }
 
@@ -356,7 +356,7 @@ using Nvidia = Api;
 TEST_F(Nvidia, RefusesExternalFunctionsByName) {
   registerCaller(kMixInBits, kCallMix);
   ocelot::registerExternalFunction("host", mix);
-  EXPECT_ERROR(ocelot::launch("m", "k", {1, 3}, out),
+  EXPECT_ERROR(ocelot::launch("m", "k", {1, 3}, out_),
                "cudaErrorNotSupported launch: m calls the external function host, but the nvidia");
 }
 
@@ -391,7 +391,7 @@ TEST_F(Api, LimitsWorkerThreads) {
     workers.clear();
     awaited = std::min(limit, 4U);
     ocelot::limitWorkerThreads(limit);
-    ocelot::launch("m", "k", {64, 1}, out);
+    ocelot::launch("m", "k", {64, 1}, out_);
     results(0);
     EXPECT_EQ(workers.size(), awaited);
   }
@@ -460,7 +460,7 @@ TEST_F(Api, ResetsEveryDevice) {
   cudaConfigureCall(1, 1);
   ocelot::reset();
   EXPECT_EQ(cudaFree(memory), cudaErrorInvalidValue);
-  EXPECT_EQ(cudaFree(out), cudaErrorInvalidValue);
+  EXPECT_EQ(cudaFree(out_), cudaErrorInvalidValue);
   EXPECT_EQ(cudaSetupArgument(2, 0), cudaErrorMissingConfiguration);
 }
 
