@@ -6,6 +6,7 @@
 #include "ocelot/checkers/device_checks.h"
 #include "ocelot/checkers/leak/leak_check.h"
 #include "ocelot/checkers/memory/host_guard.h"
+#include "ocelot/trace/condition_observer.h"
 
 namespace ocelot::checkers {
 namespace {
@@ -14,7 +15,7 @@ namespace {
 constexpr unsigned kInstructionsPerTurn = 8192;
 
 /// Lets the threads of the process at the checks in turn, and follows memory and launches.
-class Checker final : public trace::Observer {
+class Checker final : public trace::Observer, public trace::ConditionObserver {
  public:
   Checker(const Settings& settings, Surroundings surroundings)
       : model_(settings, std::move(surroundings.onFinding)),
@@ -35,6 +36,7 @@ class Checker final : public trace::Observer {
   void launchEnd(const trace::LaunchEvent& /*event*/) override {
     const std::lock_guard lock(baton_, std::adopt_lock);
     guard_.leave();
+    checks_.end();
     const auto running = running_.extract(checks_.at.launch);
     hasFaulted_ |= !checks_.at.launch->clusters.empty();
     checks_.at = running.mapped()->parent;
@@ -95,6 +97,11 @@ class Checker final : public trace::Observer {
     checks_.copy(copy);
   }
   void copyEnd(const trace::CopyEvent& /*copy*/) override { guard_.leave(); }
+
+  void conditionRead(const trace::StreamMemoryEvent& word) override {
+    const std::lock_guard lock(baton_);
+    checks_.copy({.source = word.address, .bytes = word.bytes, .order = word.order});
+  }
 
   void moduleUnloaded(const std::shared_ptr<const ir::Module>& module) override {
     const std::lock_guard lock(baton_);

@@ -4,6 +4,7 @@
 
 #include "ocelot/analysis/call_graph.h"
 #include "ocelot/checkers/race/detector.h"
+#include "ocelot/checkers/race/read_only.h"
 
 namespace ocelot::checkers {
 namespace {
@@ -42,6 +43,8 @@ void DeviceChecks::begin(Launch& launch) {
   ordering_.beginLaunch(launch);
   at = {.launch = &launch};
 }
+
+void DeviceChecks::end() { dropRepeatedReads(model_, *at.launch); }
 
 void DeviceChecks::beginBlock(const trace::BlockEvent& block) {
   at = {.launch = at.launch, .block = &at.launch->begin(block)};

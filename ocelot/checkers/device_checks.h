@@ -19,6 +19,7 @@ class DeviceChecks {
   Cursor at;
 
   void begin(Launch& launch);
+  void end();
   void beginBlock(const trace::BlockEvent& block);
   void endBlock(const trace::BlockEvent& block);
 

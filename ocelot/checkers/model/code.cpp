@@ -39,7 +39,8 @@ Function::Function(const ir::Module& module, const ir::Function& code,
       symbols(symbols),
       steps(decodeSteps(code)),
       pointers(code, steps, symbols),
-      init(code, steps) {}
+      init(code, steps),
+      writes(steps, pointers, symbols.symbols.size()) {}
 
 std::shared_ptr<Function> Code::functionOf(const ir::Module& module,
                                            const trace::InstructionEvent& event) {

@@ -10,6 +10,7 @@
 #include "ocelot/checkers/init/plan.h"
 #include "ocelot/checkers/memory/pointer_plan.h"
 #include "ocelot/checkers/model/step.h"
+#include "ocelot/checkers/race/write_plan.h"
 #include "ocelot/checkers/report/finding.h"
 
 namespace ocelot::checkers {
@@ -40,6 +41,7 @@ struct Function {
   std::vector<Step> steps;
   PointerPlan pointers;
   InitPlan init;
+  WritePlan writes;
   /// By symbol; empty until the function first runs.
   std::vector<ObjectId> objects;
   /// For each site that has called it, its own sites by index; 0 for one not yet made.

@@ -7,9 +7,9 @@ namespace {
 
 /// By `trace::MemoryKind`.
 constexpr std::array kAllocationNames = {
-    "a device allocation", "a pinned allocation", "a managed allocation",
-    "a registered range",  "a variable",          "a block from a kernel's malloc",
-    "a mapping",           "a workspace"};
+    "a device allocation", "a pinned allocation",  "a managed allocation",
+    "a registered range",  "a variable",           "a block from a kernel's malloc",
+    "a mapping",           "a handle or workspace"};
 
 }  // namespace
 

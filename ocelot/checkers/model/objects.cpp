@@ -39,6 +39,7 @@ void Objects::renew(Object& object) {
   object.isFreed = false;
   object.release = {};
   object.shadow.history.reset(object.bytes);
+  object.shadow.reads = {};
   object.shadow.undefined.reset(
       object.bytes, object.kind == MemoryKind::Device || object.kind == MemoryKind::Heap);
 }

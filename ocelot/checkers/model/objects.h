@@ -11,6 +11,7 @@
 #include "ocelot/checkers/init/undefined_bytes.h"
 #include "ocelot/checkers/model/operations.h"
 #include "ocelot/checkers/race/history.h"
+#include "ocelot/checkers/race/read_set.h"
 #include "ocelot/checkers/report/host_stacks.h"
 
 namespace ocelot::checkers {
@@ -19,6 +20,8 @@ namespace ocelot::checkers {
 struct Shadow {
   History history;
   UndefinedBytes undefined;
+  /// Of an allocation.
+  ReadSets reads;
 };
 
 /// Where memory was allocated or freed: in host code, by a thread or by a stream.

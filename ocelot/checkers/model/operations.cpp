@@ -16,7 +16,10 @@ Operation& Operations::add(const trace::LaunchEvent& launch) {
 }
 
 Operation& Operations::add(const trace::CopyEvent& copy) {
-  return add(copy.source == 0 ? "fill" : "copy", copy.order.point, 1);
+  const char* name = copy.source == 0        ? "fill"
+                     : copy.destination == 0 ? "conditional node"
+                                             : "copy";
+  return add(name, copy.order.point, 1);
 }
 
 Operation& Operations::add(std::string_view name, trace::StreamPoint point, uint64_t blocks) {

@@ -11,7 +11,7 @@ namespace ocelot::checkers {
 
 /// A launch, a copy or a fill, as it is remembered.
 struct Operation {
-  /// The kernel, or else "copy" or "fill".
+  /// The kernel, or else "copy", "fill" or "conditional node", which is a copy to nowhere.
   const std::string* name = nullptr;
   /// The grid that has queued it, if any.
   const Operation* parent = nullptr;

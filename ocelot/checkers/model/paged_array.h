@@ -38,6 +38,15 @@ class PagedArray {
     }
   }
 
+  /// Calls `visit(index, element)`.
+  template <typename Visit>
+  void forEachIndexed(Visit visit) const {
+    for (uint64_t page = 0; page < pages_.size(); ++page) {
+      for (size_t i = 0; pages_[page] && i < lengthOf(page); ++i)
+        visit(page * kPageLength + i, pages_[page][i]);
+    }
+  }
+
  private:
   size_t lengthOf(uint64_t page) const {
     return std::min(kPageLength, length_ - page * kPageLength);

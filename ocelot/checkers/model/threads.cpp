@@ -51,6 +51,7 @@ Block& Launch::begin(const trace::BlockEvent& begun) {
   block->cluster = cluster.get();
   block->shared = begun.shared;
   block->localBytes = begun.localBytes;
+  block->interval.reset(begun.shared.size(), cluster->blocks.size() == 1);
   block->arrivals.clear();
   block->order = {.known = known};
   startWarps(*block, volumeOf(event->block));

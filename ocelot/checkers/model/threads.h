@@ -9,6 +9,7 @@
 #include "ocelot/checkers/memory/pointer_tags.h"
 #include "ocelot/checkers/model/code.h"
 #include "ocelot/checkers/model/objects.h"
+#include "ocelot/checkers/race/barrier_interval.h"
 #include "ocelot/checkers/race/knowledge.h"
 
 /// What the checks keep for the threads of a launch while they run.
@@ -64,6 +65,7 @@ struct Block {
   std::span<const std::byte> shared;
   uint32_t localBytes = 0;
   Shadow shadow;
+  BarrierInterval interval;
   std::vector<Warp> warps;
   std::vector<Arrival> arrivals;
   BlockKnowledge order;
@@ -87,6 +89,7 @@ struct Launch : Activity {
   std::vector<std::unique_ptr<Cluster>> spare;
   std::unordered_map<BlockNumber, Block*> blocks;
   PhaseKnowledge gridBarrier;
+  Readings readings;
 
   Block& begin(const trace::BlockEvent& block);
   void end(const trace::BlockEvent& block);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ocelot/checkers/race/race_report.h"
+#include "ocelot/checkers/race/read_only.h"
 #include "ocelot/checkers/race/viewpoint.h"
 
 namespace ocelot::checkers {
@@ -39,18 +40,13 @@ std::byte storedByte(const Cursor& at, unsigned lane, uint64_t index) {
 /// A new access to a range of bytes, by some lanes or by a copy.
 class Probe {
  public:
-  Probe(Model& model, const Cursor& at, trace::AccessKind kind, const Target& target,
-        uint32_t ticket, std::span<const trace::Access> accesses)
+  Probe(Model& model, const Cursor& at, const Record& record, const Target& target,
+        std::span<const trace::Access> accesses)
       : model_(model),
         view_(model, at),
         operation_(*at.launch->operation),
         target_(target),
-        record_{.block = at.block->number,
-                .time = ticket != 0 && target.owner ? Record::kAsynchronous | ticket
-                                                    : at.block->order.time,
-                .site = model.siteAt(at),
-                .mode = modeOf(*at.step, kind),
-                .warp = at.warp->index},
+        record_(record),
         keepsEveryAccess_(record_.mode != Mode::Read || record_.isAsynchronous() ||
                           view_.hasAcquired()),
         at_(&at),
@@ -76,6 +72,17 @@ class Probe {
       aim(single);
       apply();
     }
+  }
+
+  /// Adds an earlier access of the block, which is known to have had no rival.
+  void catchUp(const BarrierInterval::Entry& entry) {
+    isLate_ = keepsEveryAccess_ = true;
+    record_ = entry.record;
+    view_.moveTo(entry.record.warp, entry.warpTime);
+    const auto lane = static_cast<uint8_t>(entry.record.lane);
+    apply({{.address = entry.address, .bytes = entry.bytes, .lane = lane},
+           entry.count,
+           entry.isUniform});
   }
 
   void apply() {
@@ -202,6 +209,7 @@ class Probe {
 
   /// Looks at each pair of lanes that meet in some bytes of the line.
   [[gnu::noinline]] void examine(const Cell& cell, const Record& past, unsigned from, unsigned to) {
+    if (isLate_) return;
     uint64_t step = HistoryLine::kBytes;
     for (const Record* side : std::array<const Record*, 2>{&past, &record_}) {
       if (side->isSkewed) step = std::min(step, uint64_t{1} << *model_.code[side->site].laneShift);
@@ -279,6 +287,7 @@ class Probe {
   uint64_t bytes_ = 0;
   Record record_;
   bool keepsEveryAccess_ = true;
+  bool isLate_ = false;
   uint64_t lineStart_ = 0;
 
   const Cursor* at_ = nullptr;
@@ -292,12 +301,32 @@ class Probe {
 
 void detectRaces(Model& model, const Cursor& at, std::span<const Run> runs, const Target& target,
                  uint32_t ticket, std::span<const trace::Access> accesses) {
-  Probe probe(model, at, runs.front().first.kind, target, ticket, accesses);
+  const Record record{
+      .block = at.block->number,
+      .time = ticket != 0 && target.owner ? Record::kAsynchronous | ticket : at.block->order.time,
+      .site = model.siteAt(at),
+      .mode = modeOf(*at.step, runs.front().first.kind),
+      .warp = at.warp->index};
+  if (target.owner) {
+    BarrierInterval& interval = target.owner->interval;
+    if (interval.defer(runs, record, at.warp->order.meetingTime,
+                       Viewpoint(model, at).hasAcquired()))
+      return;
+    interval.drain([&](const auto& entry) { Probe(model, at, record, target, {}).catchUp(entry); });
+  } else if (record.writes()) {
+    if (target.shadow->reads.lastWriter != at.launch->operation)
+      admitWriter(model, *at.launch, *target.object);
+  } else if (at.step->strength == Strength::Weak && noteReadOnly(model, at, runs, *target.object)) {
+    return;
+  }
+  Probe probe(model, at, record, target, accesses);
   for (const Run& run : runs) probe.apply(run);
 }
 
 void detectRaces(Model& model, Activity& activity, const trace::CopyEvent& copy,
                  const CopiedRange& range) {
+  if (range.isWritten && range.object.shadow.reads.lastWriter != activity.operation)
+    admitWriter(model, activity, range.object);
   Probe(model, activity, copy, range).apply();
 }
 

@@ -15,6 +15,8 @@ struct Record {
   enum class Mode : uint32_t { Read, Write, AtomicRead, AtomicWrite };
   /// In `time`: the rest of it is the ticket of an asynchronous copy.
   static constexpr uint32_t kAsynchronous = uint32_t{1} << 31;
+  /// As `time`: the read is by some thread of the block's launch, at any time. See `ReadSet`.
+  static constexpr uint32_t kAnyThread = kAsynchronous - 1;
 
   /// 0 if there is no access.
   BlockNumber block = 0;

@@ -54,6 +54,7 @@ void retireSignalled(std::vector<CopyEntry>& copies) {
 void joinWholeBlock(Block& block) {
   BlockKnowledge& order = block.order;
   order.barrierTime = ++order.time;
+  block.interval.restart();
   for (Warp& warp : block.warps) {
     gatherLanes(warp.order, order.known);
     if (!warp.order.known.empty()) order.known.join(std::exchange(warp.order.known, {}));

@@ -53,8 +53,14 @@ bool reportRace(Model& model, const Rival& earlier, const Rival& later, const Pl
   model.findings.report(kind, earlier.record.site, later.record.site, [&] {
     const auto describe = [&](const Rival& rival, std::string_view prefix) {
       const Record& record = rival.record;
-      return model.describe(fmt::format("{}{}", prefix, actionOf(model, record)),
-                            {record.block, record.warp * kWarpSize + rival.lane, record.site});
+      Note note = model.describe(fmt::format("{}{}", prefix, actionOf(model, record)),
+                                 {record.block, record.warp * kWarpSize + rival.lane, record.site});
+      if (record.time == Record::kAnyThread) {
+        note.text += fmt::format(" by a launch in stream {}",
+                                 model.operations.holding(record.block).point.stream);
+        note.thread.reset();
+      }
+      return note;
     };
     const std::string where =
         place.object ? fmt::format("offset {} of {}", place.address - place.object->address,

@@ -48,6 +48,8 @@ uint32_t Viewpoint::knownTime(Clock::Key key, unsigned lane) const {
 }
 
 bool Viewpoint::follows(const Record& past, unsigned pastLane, unsigned lane) const {
+  // A kernel that writes through a pointer of unknown source may meet its own sets of reads.
+  if (past.time == Record::kAnyThread) return activity_.operation->holds(past.block);
   Record ended = past;
   if (past.isAsynchronous()) {
     const uint32_t number = past.time - Record::kAsynchronous;

@@ -17,6 +17,12 @@ class Viewpoint {
         warpTime_(at.warp->order.meetingTime) {}
   Viewpoint(const Model& model, Activity& copy) : model_(model), activity_(copy) {}
 
+  /// Becomes that of a warp of the same block, at some time since the last barrier.
+  void moveTo(uint32_t warp, uint32_t meetingTime) {
+    warp_ = warp;
+    warpTime_ = meetingTime;
+  }
+
   /// Whether stream order or a meeting of the whole block or warp settles it, as mostly they do.
   /// True for an empty record.
   bool plainlyFollows(const Record& past) const {

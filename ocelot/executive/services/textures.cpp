@@ -58,8 +58,9 @@ class Fetcher final : public semantics::TexelMemory {
       fetch.coordinates[i] = invocation_.operands[firstCoordinate() + i];
     if (form_.named.layered) fetch.layer = invocation_.operands[form_.handle + 1];
     std::copy_n(invocation_.operands, fetch.results.size(), fetch.results.begin());
-    return sampleInLanes(objectOf(invocation_, TextureUse::Texture, form_.handle, lane_), fetch,
-                         invocation_.mask, *this);
+    const Texture& texture = objectOf(invocation_, TextureUse::Texture, form_.handle, lane_);
+    if (invocation_.watcher != nullptr) return sampleWatched(texture, fetch);
+    return sampleInLanes(texture, fetch, invocation_.mask, *this);
   }
 
   const std::byte* locate(uint64_t address, unsigned bytes) override {
@@ -80,6 +81,31 @@ class Fetcher final : public semantics::TexelMemory {
     std::array<T, 3> vector = {};
     for (unsigned i = 0; i < form_.named.coordinates(); ++i) vector[i] = read<T>(first + i);
     return vector;
+  }
+
+  /// Reports the first texel of every lane as one event, then the second, and so on.
+  LaneMask sampleWatched(const Texture& texture, semantics::LaneFetch fetch) const {
+    Invocation unwatched = invocation_;
+    unwatched.watcher = nullptr;
+    Accessor accessor(unwatched, ir::Space::Global, AccessKind::Read);
+    Fetcher memory(unwatched, form_, accessor, lane_);
+    semantics::TexelReads reads;
+    fetch.reads = &reads;
+    const LaneMask left = sampleInLanes(texture, fetch, invocation_.mask, memory);
+
+    const uint64_t image = texture.levels.front().address;
+    const uint32_t bytes = texture.format.bytes();
+    std::array<trace::Access, semantics::kWarpSize> accesses;
+    for (const semantics::TexelReads::Tap& tap : reads.taps) {
+      size_t count = 0;
+      for (const unsigned lane : hydrazine::SetBits{tap.lanes & invocation_.mask & ~left}) {
+        accesses[count++] = {.address = image + tap.offsets[lane],
+                             .bytes = bytes,
+                             .lane = static_cast<uint8_t>(lane)};
+      }
+      if (count != 0) invocation_.watcher->watch(std::span(accesses).first(count));
+    }
+    return left;
   }
 
   bool namesOneHandle() const {

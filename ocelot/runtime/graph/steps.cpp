@@ -7,6 +7,7 @@
 #include "ocelot/runtime/graph/plan.h"
 #include "ocelot/runtime/module.h"
 #include "ocelot/runtime/sharing/semaphore.h"
+#include "ocelot/trace/condition_observer.h"
 
 namespace ocelot::runtime {
 namespace {
@@ -29,7 +30,13 @@ struct ConditionalRun {
   std::shared_ptr<Queue> queue;
   std::shared_ptr<Context> context;
 
-  uint32_t value() const { return *reinterpret_cast<const uint32_t*>(word->address()); }
+  uint32_t value() const {
+    for (trace::Observer* observer : executive::Turn::observers()) {
+      if (auto* follower = dynamic_cast<trace::ConditionObserver*>(observer))
+        follower->conditionRead({word->address(), sizeof(uint32_t), executive::Turn::order()});
+    }
+    return *reinterpret_cast<const uint32_t*>(word->address());
+  }
 
   void run(size_t body) const {
     if (body < bodies.size()) {

@@ -151,6 +151,7 @@ class LaneSampler {
   OCELOT_AVX2 LaneMask sample(unsigned first, LaneMask mask) {
     first_ = first;
     unusual_ = splat(0);
+    taps_ = 0;
     const Channels result = fetch_.indexed ? indexed() : sampled();
     const LaneMask left = mask & static_cast<LaneMask>(_mm256_movemask_ps(as<Floats>(unusual_)));
     const Ints isDone =
@@ -184,6 +185,7 @@ class LaneSampler {
       tap = tap + bounded(operand(fetch_.coordinates[1]), image_.height, image_.pitch) +
             bounded(operand(slices), image_.slices, sliceBytes());
     }
+    note(tap, splat(1));
     Channels texel = unfiltered(loadTexels(tap.offset));
     for (Ints& channel : texel) channel &= ~tap.isOutside;
     return texel;
@@ -203,7 +205,7 @@ class LaneSampler {
       layer.offset = bounded(operand(fetch_.layer), image_.slices, sliceBytes()).offset;
     if (!texture_.sampler.linear || (!format().normalized && format().kind != ChannelKind::Float)) {
       const Tap slice = isVolume ? axis(2, image_.slices, sliceBytes()).nearest() : layer;
-      return unfiltered(read(x.nearest() + y.nearest() + slice));
+      return unfiltered(read(x.nearest() + y.nearest() + slice, splat(1)));
     }
     Footprint footprint;
     footprint.starts[0] = footprint.quads = 0;
@@ -237,18 +239,30 @@ class LaneSampler {
     if constexpr (IsFloatPlane) {
 #pragma GCC unroll 4
       for (size_t i = 0; i < weights.size(); ++i)
-        footprint.corners[count++] = {weights[i], read(columns[i % 2] + rows[i / 2] + slice)};
+        footprint.corners[count++] = {weights[i],
+                                      read(columns[i % 2] + rows[i / 2] + slice, weights[i])};
     } else {
 #pragma GCC unroll 1
       for (size_t i = 0; i < weights.size(); ++i) {
         if (anyBit(weights[i]))
-          footprint.corners[count++] = {weights[i], read(columns[i % 2] + rows[i / 2] + slice)};
+          footprint.corners[count++] = {weights[i],
+                                        read(columns[i % 2] + rows[i / 2] + slice, weights[i])};
       }
     }
     footprint.starts[++footprint.quads] = count;
   }
 
-  OCELOT_AVX2 Channels read(const Tap& tap) {
+  OCELOT_AVX2 void note(const Tap& tap, Ints weight) {
+    if (fetch_.reads == nullptr) [[likely]]
+      return;
+    TexelReads::Tap& noted = fetch_.reads->taps[taps_++];
+    store(&noted.offsets[first_], tap.offset);
+    const Ints isUsed = (weight != 0) & ~tap.isOutside;
+    noted.lanes |= static_cast<LaneMask>(_mm256_movemask_ps(as<Floats>(isUsed))) << first_;
+  }
+
+  OCELOT_AVX2 Channels read(const Tap& tap, Ints weight) {
+    note(tap, weight);
     Channels texel = loadTexels(tap.offset);
     if (!anyBit(tap.isOutside)) return texel;
     if (!border_) border_ = borderTexel(texture_);
@@ -409,6 +423,7 @@ class LaneSampler {
   int32_t low_ = 0;
   int32_t high_;
   unsigned first_ = 0;
+  unsigned taps_ = 0;
   Ints unusual_ = {};
 };
 

@@ -7,6 +7,17 @@
 
 namespace ocelot::semantics {
 
+/// The texels that a warp's fetches have used, of which a lane has at most eight.
+struct TexelReads {
+  struct Tap {
+    LaneMask lanes = 0;
+    /// From the start of the image.
+    std::array<int32_t, kWarpSize> offsets;
+  };
+
+  std::array<Tap, 8> taps;
+};
+
 /// A warp's fetches from one texture, without offsets. The pointers are to arrays of lanes.
 struct LaneFetch {
   Geometry geometry = Geometry::Plane;
@@ -16,6 +27,8 @@ struct LaneFetch {
   std::array<const void*, 3> coordinates = {};
   const void* layer = nullptr;
   std::array<void*, 4> results = {};
+  /// Filled in if it is not null. It holds for the lanes that have been done.
+  TexelReads* reads = nullptr;
 };
 
 /// What `sample` gives, in vectors. Returns the lanes that it has not touched: all of them for

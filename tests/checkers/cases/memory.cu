@@ -209,6 +209,17 @@ CASE(half_written_buffer, "init/branch", "") {
 }
 }  // namespace half_written_buffer
 
+namespace value_of_one_lane {
+__global__ void broadcast(const int* unset, int* out, int source) {
+  int value = unset[threadIdx.x];  // BUG
+  if (threadIdx.x % 32 == 0) value = threadIdx.x / 32;
+  if (__shfl_sync(~0U, value, source) != threadIdx.x / 32) out[threadIdx.x] = 1;  // BUG
+}
+CASE(value_of_one_lane, "init/branch", "") {
+  broadcast<<<1, 64>>>(Buffer(64, Start::Undefined), Buffer(64), bug ? 1 : 0);
+}
+}  // namespace value_of_one_lane
+
 namespace copied_index {
 __device__ __noinline__ int twice(int value) { return 2 * value; }
 __global__ void gather(const int* indices, int* out) {

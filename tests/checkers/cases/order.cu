@@ -186,6 +186,88 @@ CASE(graph_branches, "race/streams", "") {
 }
 }  // namespace graph_branches
 
+namespace conditional_node {
+__global__ void decide(cudaGraphConditionalHandle handle) {
+  cudaGraphSetConditional(handle, 0);  // BUG
+}
+CASE(conditional_node, "race/streams", "") {
+  cudaGraph_t graph;
+  cudaGraphCreate(&graph, 0);
+  cudaGraphConditionalHandle handle;
+  cudaGraphConditionalHandleCreate(&handle, graph, 1, cudaGraphCondAssignDefault);
+  void* arguments[] = {&handle};
+  cudaGraphNodeParams kernel = {cudaGraphNodeTypeKernel};
+  kernel.kernel.func = reinterpret_cast<void*>(decide);
+  kernel.kernel.gridDim = kernel.kernel.blockDim = dim3(1);
+  kernel.kernel.kernelParams = arguments;
+  cudaGraphNodeParams loop = {cudaGraphNodeTypeConditional};
+  loop.conditional = {handle, cudaGraphCondTypeWhile, 1};
+  cudaGraphNode_t first, second, inner;
+  cudaGraphAddNode(&first, graph, nullptr, nullptr, 0, &kernel);
+  cudaGraphAddNode(&second, graph, &first, nullptr, bug ? 0 : 1, &loop);
+  cudaGraphAddNode(&inner, loop.conditional.phGraph_out[0], nullptr, nullptr, 0, &kernel);
+  cudaGraphExec_t executable;
+  cudaGraphInstantiate(&executable, graph);
+  for (int i = 0; i < 3; ++i) cudaGraphLaunch(executable, nullptr);
+}
+}  // namespace conditional_node
+
+// So many reads of what a launch does not write are kept as bits. The host learns unseen that they
+// are over, and the race is with the first launch's alone.
+namespace long_reader {
+constexpr int kCount = 1 << 14;
+__global__ void sumEven(const int* data, int count, int* sums, volatile int* done) {
+  int sum = 0;
+#pragma unroll 1
+  for (int i = 2 * threadIdx.x; i < count; i += 64) sum += data[i];  // BUG
+  sums[threadIdx.x] = sum;
+  if (threadIdx.x == 0) *done = count;
+}
+__global__ void set(int* element) {
+  *element = 1;  // BUG
+}
+CASE(long_reader, "race/streams", "") {
+  const Buffer data(kCount), sums(32);
+  const Stream reader, writer;
+  int* done;
+  cudaMallocHost(&done, sizeof(int));
+  *done = 0;
+  for (const int count : {kCount, kCount / 2})
+    sumEven<<<1, 32, 0, reader>>>(data, count, sums, done);
+  while (*static_cast<volatile int*>(done) != kCount / 2) {
+  }
+  set<<<1, 1, 0, writer>>>(data + kCount - (bug ? 2 : 1));
+  cudaDeviceSynchronize();
+  cudaFreeHost(done);
+}
+}  // namespace long_reader
+
+namespace late_write_through_alias {
+constexpr int kCount = 1 << 13;
+__global__ void sum(const int* in, int* out) {
+  int sum = 1;
+#pragma unroll 1
+  for (int i = threadIdx.x; i < kCount && blockIdx.x == 0; i += 32) sum += in[i];  // BUG
+  if (blockIdx.x == 1 || sum != 1) out[threadIdx.x] = sum;                         // BUG
+}
+CASE(late_write_through_alias, "race/data", "") {
+  const Buffer data(kCount + 32);
+  sum<<<2, 32>>>(data, data + kCount - (bug ? 1 : 0));
+}
+}  // namespace late_write_through_alias
+
+namespace bytes_of_one_word {
+__global__ void exchange(int* out, int distance) {
+  __shared__ char bytes[64];
+  bytes[threadIdx.x] = 1;
+  __syncthreads();
+  bytes[threadIdx.x + distance * (threadIdx.x == 31)] += 1;  // BUG
+  __syncthreads();
+  out[threadIdx.x] = bytes[63 - threadIdx.x];
+}
+CASE(bytes_of_one_word, "race/data", "") { exchange<<<1, 64>>>(Buffer(64), bug); }
+}  // namespace bytes_of_one_word
+
 namespace flag_between_kernels {
 __global__ void send(int* message, int* ready, bool bug) {
   *message = 5;  // BUG
