@@ -119,8 +119,8 @@ Verdict Replayer::replay(const CaptureReader& capture, AddressClaim& claim) {
   const KernelFacts facts(*module.code, record.kernel);
   const bool heapIsLost = facts.usesHeap && record.heapAddress != 0 && !heapOf(context_->device());
   const std::string gaps = gapsIn(record, heapIsLost);
-  // A fault may then be the capture's doing, and not the device's.
-  if (status != Status::Success && !gaps.empty()) verdict.kind = Kind::Unknown;
+  // The difference may then be the capture's doing, and not the device's.
+  if (!gaps.empty()) verdict.kind = Kind::Unknown;
   verdict.text += gaps;
   for (const std::string_view freedom : facts.freedoms) {
     verdict.text += fmt::format("\n  the kernel {}", freedom);
