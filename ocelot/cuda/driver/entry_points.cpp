@@ -122,9 +122,10 @@ CUresult cuGetExportTable(const void** table, const CUuuid* /*id*/) {
   return static_cast<CUresult>(guarded([&] {
     deref(table) = nullptr;
     const std::string file = caller.dli_fname ? caller.dli_fname : "";
-    // NVIDIA's compilers ask only for their cache, and work without it.
-    require(file.find("libnvrtc") == file.npos && file.find("libnvJitLink") == file.npos,
-            Status::NotSupported);
+    // NVIDIA's compilers, which ask only for their cache, and its management library do without.
+    for (const char* library : {"libnvrtc", "libnvJitLink", "libnvidia-ml"}) {
+      require(file.find(library) == file.npos, Status::NotSupported);
+    }
     fail(Status::NotSupported, ocelot::loading::whyNotTakenOver(code));
   }));
 }

@@ -41,12 +41,11 @@ class ReplayDevice {
 
   void claim(const std::vector<Span>& pages) try {
     claim_.reset();
-    if (!device_ || device_->adapter().isHost()) claim_ = claimOnHost(pages);
+    // NVIDIA's driver never gives addresses that were in use when it started.
+    if (!device_ && !asksForGpu()) claim_ = claimOnHost(pages);
     if (!device_) open();
-    if (!device_->adapter().isHost()) {
-      claim_.reset();
-      claim_ = claimOn(device_->adapter(), pages);
-    }
+    if (claim_) return;
+    claim_ = device_->adapter().isHost() ? claimOnHost(pages) : claimOn(device_->adapter(), pages);
   } catch (const Collision&) {
     restartElsewhere(arguments_);
     throw;
@@ -55,6 +54,12 @@ class ReplayDevice {
   Verdict replay(const CaptureReader& capture) { return replayer_->replay(capture, *claim_); }
 
  private:
+  bool asksForGpu() const {
+    Configuration configuration = runtime::loadConfiguration([](std::string_view /*warning*/) {});
+    adjust_(configuration);
+    return configuration.devices.front() == runtime::DeviceKind::Nvidia;
+  }
+
   void open() {
     runtime::overrideConfiguration([this](Configuration& configuration) {
       adjust_(configuration);
