@@ -3,15 +3,8 @@
 #include <cuda_runtime.h>
 
 #include <cstdio>
-#include <cstdlib>
 
-#define MUST(...)                                                       \
-  do {                                                                  \
-    if (const cudaError_t error = (__VA_ARGS__)) {                      \
-      std::printf("%s -> %s\n", #__VA_ARGS__, cudaGetErrorName(error)); \
-      std::exit(1);                                                     \
-    }                                                                   \
-  } while (0)
+#include "must.cuh"
 
 constexpr int kCount = 1 << 16;
 constexpr size_t kBytes = kCount * sizeof(int);
