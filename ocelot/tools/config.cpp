@@ -15,7 +15,8 @@ namespace {
 struct Query {
   std::string_view option;
   std::string_view help;
-  /// `{0}` is the prefix as a word of the shell's, and `{1}` the prefix as it is.
+  /// `{0}` is the prefix as a word of the shell's, and `{1}` the prefix as it is. `{2}` is escaped
+  /// twice, because nvcc hands the value of -Xlinker to another shell.
   std::string_view answer;
 };
 
@@ -23,6 +24,9 @@ struct Query {
 constexpr Query kQueries[] = {
     {"--libs", "link with Ocelot in place of CUDA's libraries (the default)",
      "-L{0}/lib -Xlinker -rpath={0}/lib -locelot -locelot-core"},
+    {"--nvcc", "all that nvcc needs to compile and link with Ocelot",
+     "-std=c++20 -I{0}/include -cudart none -L{0}/lib -Xlinker -rpath={2}/lib -locelot "
+     "-locelot-core"},
     {"--compiler-libs", "link with the PTX compiler library alone",
      "-L{0}/lib -Xlinker -rpath={0}/lib -locelot-core"},
     {"--cflags", "compile against Ocelot's headers", "-std=c++20 -I{0}/include"},
@@ -37,7 +41,7 @@ void printUsage() {
       "Usage: ocelot config [OPTIONS]\n\n"
       "Prints flags or folders for building against Ocelot, on one line.\n\nOptions:\n");
   for (const Query& query : kQueries) fmt::print("  {:<18}{}\n", query.option, query.help);
-  fmt::print("\nExample:\n  nvcc -cudart none app.cu $(ocelot config --cflags --libs) -o app\n");
+  fmt::print("\nExample:\n  nvcc app.cu $(ocelot config --nvcc) -o app\n");
 }
 
 std::string shellWord(std::string_view text) {
@@ -65,7 +69,8 @@ int printConfig(const Arguments& arguments) {
       throw hydrazine::Error("config has no option '" + option + "'; see `ocelot config --help`");
     }
     if (!line.empty()) line += ' ';
-    line += fmt::format(fmt::runtime(query->answer), shellWord(prefix), prefix);
+    line += fmt::format(fmt::runtime(query->answer), shellWord(prefix), prefix,
+                        shellWord(shellWord(prefix)));
   }
   fmt::print("{}\n", line);
   return 0;
