@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "hydrazine/bits.h"
+#include "hydrazine/log.h"
 #include "ocelot/executive/host/address_space.h"
 
 namespace ocelot::runtime::capture {
@@ -22,6 +23,8 @@ constexpr uint64_t kPage = executive::Adapter::kGranularity;
 /// What the CPU devices map on both sides of an allocation. An overrun that went unnoticed in the
 /// program is to go unnoticed in the replay.
 constexpr uint64_t kMargin = uint64_t{512} << 10;
+/// NVIDIA's driver heeds a wish for an address only in whole units of this size.
+constexpr uint64_t kReservationUnit = uint64_t{32} << 20;
 /// The system keeps the last small page for itself.
 constexpr uint64_t kMappableEnd = (uint64_t{1} << 47) - 4096;
 constexpr int kFreshMemory = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
@@ -168,16 +171,14 @@ class RegisteredClaim final : public AddressClaim {
 
 class DeviceClaim final : public AddressClaim {
  public:
-  /// A driver takes addresses from the system in blocks whose size it does not tell, and heeds a
-  /// wish only if that is aligned to one. So this tries ever larger units.
   DeviceClaim(executive::Adapter& adapter, std::vector<Span> pages) : adapter_(adapter) {
-    std::optional<Span> refused;
-    for (const uint64_t unit : {kPage, 16 * kPage, 512 * kPage, 32768 * kPage}) {
-      for (Span& span : pages) span = widened(span, 0, unit);
-      refused = reserve(joined(pages));
-      if (!refused) return;
+    for (Span& span : pages) span = widened(span, 0, kReservationUnit);
+    for (const Span& span : joined(std::move(pages))) {
+      reservations_[span.begin] = adapter.reserve(span.end - span.begin, kPage, span.begin);
+      if (reservations_[span.begin]->address() != span.begin) {
+        throw collisionAt(span, "the device does not give them");
+      }
     }
-    throw collisionAt(*refused, "the device does not give them");
   }
 
   Backing back(const LaunchRecord& record, executive::Device& /*device*/) override {
@@ -195,15 +196,6 @@ class DeviceClaim final : public AddressClaim {
   bool isHostMemory() const override { return false; }
 
  private:
-  std::optional<Span> reserve(const std::vector<Span>& spans) {
-    reservations_.clear();
-    for (const Span& span : spans) {
-      reservations_[span.begin] = adapter_.reserve(span.end - span.begin, kPage, span.begin);
-      if (reservations_[span.begin]->address() != span.begin) return span;
-    }
-    return std::nullopt;
-  }
-
   executive::Adapter& adapter_;
   std::map<uint64_t, std::shared_ptr<const Memory>> reservations_;
 };
@@ -234,8 +226,10 @@ std::unique_ptr<AddressClaim> claimOnHost(std::vector<Span> pages) {
 std::unique_ptr<AddressClaim> claimOn(executive::Adapter& adapter, std::vector<Span> pages) {
   try {
     return std::make_unique<DeviceClaim>(adapter, pages);
-  } catch (const hydrazine::Error&) {
-    return std::make_unique<RegisteredClaim>(claimOnHost(std::move(pages)));
+  } catch (const hydrazine::Error& error) {
+    auto claim = std::make_unique<RegisteredClaim>(claimOnHost(std::move(pages)));
+    hydrazine::logWarning(textOf(error) + "; the replay uses host memory, which is slow");
+    return claim;
   }
 }
 

@@ -42,7 +42,7 @@ constexpr const char* kAddsEverything = R"(
 uint32_t& wordAt(uint64_t address) { return *reinterpret_cast<uint32_t*>(address); }
 
 class ContextSwitch : public testing::TestWithParam<Addresses> {
- protected:
+ public:
   static VisibleDevice& device(int ordinal) {
     overrideConfiguration([](Configuration& configuration) {
       configuration = {.devices = {DeviceKind::Emulator, DeviceKind::Emulator},
