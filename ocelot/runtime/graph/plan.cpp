@@ -7,6 +7,7 @@
 #include "ocelot/executive/observation.h"
 #include "ocelot/runtime/capture/hooks.h"
 #include "ocelot/runtime/context.h"
+#include "ocelot/trace/condition_observer.h"
 
 namespace ocelot::runtime {
 namespace {
@@ -85,12 +86,20 @@ bool isGiven(const KernelAction& kernel, const Condition& condition) {
               .empty();
 }
 
+bool areConditionsChecked() {
+  const auto observers = executive::Observers::current();
+  return observers && std::ranges::any_of(observers->list(), [](trace::Observer* observer) {
+           return dynamic_cast<trace::ConditionObserver*>(observer) != nullptr;
+         });
+}
+
 /// The steps that `step` is to run after. A branch that lacks the edge from the kernel that decides
-/// it is a race, but one that the kernel tends to win on a GPU.
+/// it is a race, but one that the kernel tends to win on a GPU. Checkers are to see the race.
 std::vector<size_t> predecessors(const Plan::Step& step, std::span<const Plan::Step> earlier) {
   std::vector<size_t> found = step.dependencies;
   const auto* branch = std::get_if<ConditionalAction>(&step.action);
-  if (!found.empty() || !branch || branch->kind == ConditionalAction::Kind::While) {
+  if (!found.empty() || !branch || branch->kind == ConditionalAction::Kind::While ||
+      areConditionsChecked()) {
     return found;
   }
   for (size_t i = 0; i < earlier.size(); ++i) {

@@ -200,12 +200,12 @@ CASE(conditional_node, "race/streams", "") {
   kernel.kernel.func = reinterpret_cast<void*>(decide);
   kernel.kernel.gridDim = kernel.kernel.blockDim = dim3(1);
   kernel.kernel.kernelParams = arguments;
-  cudaGraphNodeParams loop = {cudaGraphNodeTypeConditional};
-  loop.conditional = {handle, cudaGraphCondTypeWhile, 1};
+  cudaGraphNodeParams branch = {cudaGraphNodeTypeConditional};
+  branch.conditional = {handle, bug ? cudaGraphCondTypeIf : cudaGraphCondTypeWhile, 1};
   cudaGraphNode_t first, second, inner;
   cudaGraphAddNode(&first, graph, nullptr, nullptr, 0, &kernel);
-  cudaGraphAddNode(&second, graph, &first, nullptr, bug ? 0 : 1, &loop);
-  cudaGraphAddNode(&inner, loop.conditional.phGraph_out[0], nullptr, nullptr, 0, &kernel);
+  cudaGraphAddNode(&second, graph, &first, nullptr, bug ? 0 : 1, &branch);
+  cudaGraphAddNode(&inner, branch.conditional.phGraph_out[0], nullptr, nullptr, 0, &kernel);
   cudaGraphExec_t executable;
   cudaGraphInstantiate(&executable, graph);
   for (int i = 0; i < 3; ++i) cudaGraphLaunch(executable, nullptr);
