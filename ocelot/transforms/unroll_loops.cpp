@@ -86,7 +86,8 @@ class Unroller {
     const BlockId entry = function_.blocks.size();
     if (hasRemainder) addCheck(plan, entry + 1);
 
-    const uint64_t lastTested = hasRemainder ? plan.copies - 1 : (*count.turns - 1) % plan.copies;
+    // With a remainder, no copy keeps its test.
+    const uint64_t lastTested = hasRemainder ? plan.copies : (*count.turns - 1) % plan.copies;
     for (uint32_t copy = 0; copy < plan.copies; ++copy) {
       const BlockId first = function_.blocks.size();
       const BlockId next = copy + 1 == plan.copies ? entry : first + body.size();
@@ -138,8 +139,8 @@ class Unroller {
   }
 
  private:
-  /// Adds a block that goes on to `copies` if no test before that of the last copy would end the
-  /// loop, and otherwise to the original loop.
+  /// Adds a block that goes on to `copies` if the test of none of them would end the loop, and
+  /// otherwise to the original loop.
   void addCheck(const Plan& plan, BlockId copies) {
     const CountedLoop& count = plan.count;
     const BlockId check = editor_.add(copies);
@@ -155,7 +156,7 @@ class Unroller {
     }
     if (count.step < 0) std::swap(low, high);
     const Operand distance = emitter.compute(type, "sub.s" + bits, {high, low});
-    const Operand needed = Operand::immediate((plan.copies - 2) * std::abs(count.step));
+    const Operand needed = Operand::immediate((plan.copies - 1) * std::abs(count.step));
     Operand isFar = emitter.compute(ir::Type::Pred, "setp.gt.u" + bits, {distance, needed});
     if (!count.needsEquality) {
       const std::string isShort = (count.isSigned ? "setp.lt.and.s" : "setp.lt.and.u") + bits;

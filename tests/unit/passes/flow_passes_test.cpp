@@ -62,11 +62,11 @@ TEST(UnrollLoops, Examples) {
            "mov.u32 r0, 0; B1: add.s32 r0, r0, 1; setp.lt.s32 p0, r0, 101; @!p0 bra B3; "
            "B2: add.s32 r0, r0, 1; setp.lt.s32 p0, r0, 101; bra B1; B3: ret;"},
           {"an unknown number leaves a remainder", loop(zero, "", "r1"),
-           "mov.u32 r0, 0; B1: add.s32 t0, r0, 1; sub.s32 t1, r1, t0; setp.gt.u32 t2, t1, 0; "
-           "setp.lt.and.s32 t3, t0, r1, t2; @!t3 bra B5; "
+           "mov.u32 r0, 0; B1: add.s32 t0, r0, 1; sub.s32 t1, r1, t0; setp.gt.u32 t2, t1, 1; "
+           "setp.lt.and.s32 t3, t0, r1, t2; @!t3 bra B4; "
            "B2: add.s32 r0, r0, 1; setp.lt.s32 p0, r0, r1; "
-           "B3: add.s32 r0, r0, 1; setp.lt.s32 p0, r0, r1; @!p0 bra B6; B4: bra B1; "
-           "B5: add.s32 r0, r0, 1; setp.lt.s32 p0, r0, r1; @p0 bra B5; B6: ret;"},
+           "B3: add.s32 r0, r0, 1; setp.lt.s32 p0, r0, r1; bra B1; "
+           "B4: add.s32 r0, r0, 1; setp.lt.s32 p0, r0, r1; @p0 bra B4; B5: ret;"},
           {"but not with a barrier", loop(zero, "bar.sync 0;", "r1")},
           {"nor with a shuffle", loop(zero, "shfl.sync.idx.b32 r2, r2, 0, 31, -1;", "r1")},
           {"nor with a volatile access", loop(zero, "st.volatile.shared.u32 [r3], r0;", "r1")},
