@@ -26,7 +26,7 @@ ENVIRONMENT = {
     name: value
     for name, value in os.environ.items()
     if name == "OCELOT_JIT_CACHE" or not name.startswith(("OCELOT_", "CUDA_"))
-} | {"OCELOT_DEVICE": "emulator"}
+} | {"OCELOT_DEVICE": "emulator", "OCELOT_PATIENCE": "600", "OCELOT_VERIFY_PATIENCE": "600"}
 
 Result = subprocess.CompletedProcess[str]
 
@@ -288,7 +288,7 @@ class Verifying(Case):
     def test_a_kernel_that_waits_for_the_host_is_named_and_passed_over(self) -> None:
         for flags, scenario, cause in [
             ("--patience 1", "wait-for-launcher", "it has not ended, and may be waiting"),
-            ("--verify-patience 1 --patience 600", "wait-for-thread", "it has not ended on emul"),
+            ("--verify-patience 1", "wait-for-thread", "it has not ended on emul"),
         ]:
             run = self.launch(f"--verify emulator {flags}", scenario, INCOMPLETE)
             self.assertIn(f"awaitFlag(int volatile*) is not verified: {cause}", run.stderr)

@@ -19,6 +19,10 @@ using executive::LaunchCommand;
 /// For a kernel that has already shown that it waits for the program.
 constexpr std::chrono::milliseconds kShortPatience(200);
 
+/// How many times as long a kernel that polls is waited for if there is nobody to wait for. It is
+/// then most likely long, or slow to compile; but the program may yet make a second stream.
+constexpr unsigned kRoundsIfAlone = 30;
+
 std::string countOfLaunches(uint64_t count) {
   return fmt::format("{} launch{}", count, count == 1 ? "" : "es");
 }
@@ -127,11 +131,21 @@ class Session::ChosenLaunch {
     });
   }
 
+  bool hostCanAnswer() const {
+    using enum BufferKind;
+    return !snapshot_ || !snapshot_->record().omissions.empty() ||
+           std::ranges::any_of(snapshot_->record().buffers, [](const Buffer& buffer) {
+             return buffer.kind == Pinned || buffer.kind == Managed || buffer.kind == Registered ||
+                    buffer.kind == Mapped;
+           });
+  }
+
   bool awaitEnd(const executive::Queue& queue, const executive::Device& device, Origin& origin) {
     const auto hasEnded = [&] { return queue.idle() || device.failure() != Status::Success; };
     const std::chrono::seconds patience(settings_.patienceSeconds);
+    unsigned rounds = hostCanAnswer() || session_.traffic_.hasSeveralQueues() ? 1 : kRoundsIfAlone;
     while (!pollUntil(hasEnded, origin.hasWaited ? kShortPatience : patience)) {
-      if (origin.facts.mayWait) {
+      if (origin.facts.mayWait && --rounds == 0) {
         origin.hasWaited = true;
         return false;
       }
@@ -163,11 +177,11 @@ class Session::ChosenLaunch {
   Verdict secondOpinion(bool mayWait) {
     Verifier& verifier = *session_.verifier_;
     verifier.request();
-    while (true) {
+    for (unsigned rounds = hostCanAnswer() ? 1 : kRoundsIfAlone;;) {
       if (auto verdict = verifier.await(std::chrono::seconds(settings_.verifySeconds))) {
         return std::move(*verdict);
       }
-      if (mayWait) {
+      if (mayWait && --rounds == 0) {
         verifier.cancel();
         return {.text = fmt::format("it has not ended on {}, where it may be waiting for what only "
                                     "the program can do (see --verify-patience)",

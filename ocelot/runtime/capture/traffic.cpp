@@ -40,6 +40,11 @@ void Traffic::retire(Queue& queue) {
   queues_.erase(&queue);
 }
 
+bool Traffic::hasSeveralQueues() {
+  const std::lock_guard lock(mutex_);
+  return queues_.size() > 1;
+}
+
 void Traffic::abandon(Queue& queue) { note(queue, Outlook::Abandoned); }
 
 void Traffic::note(Queue& queue, Outlook outlook) {

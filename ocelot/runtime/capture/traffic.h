@@ -34,6 +34,7 @@ class Traffic {
 
   void enrol(executive::Queue& queue);
   void retire(executive::Queue& queue);
+  bool hasSeveralQueues();
 
   void submit(executive::Queue& queue, executive::Command command, executive::Completion completion,
               bool isOpenEnded);
