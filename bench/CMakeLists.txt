@@ -1,7 +1,7 @@
 file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cu)
 ocelot_workloads(bench ${kernels})
 
-foreach(probe launch_costs launches long_ptx vector_add)
+foreach(probe launch_costs launches long_ptx soak vector_add)
   ocelot_cuda_program(${probe} PREFIX bench- SOURCE probes/${probe}.cu)
   add_dependencies(bench-programs bench-${probe}-program)
 endforeach()

@@ -9,6 +9,7 @@ measures:
   process       the time and memory of a whole process that adds two vectors
   empty-launch  the cost of a queued launch
   growth        ten times the grid, and ten times the PTX
+  soak          memory over a million launches, and over 10,000 loads of a module
 
 The default is all of them, or with --filter only `kernels`. The exit status is 1 if a program
 fails or gives a wrong result; a missed target is only reported. docs/performance.md has the method.
@@ -79,6 +80,7 @@ def list_measures(
         "process": lambda: probe_measures.whole_process(setup, report),
         "empty-launch": lambda: probe_measures.empty_launch(setup, report),
         "growth": lambda: probe_measures.growth(setup, report),
+        "soak": lambda: probe_measures.soak(setup, report),
     }
 
 

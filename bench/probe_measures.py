@@ -19,6 +19,7 @@ MODULES = {
     "many kernels": [(5, 10), (5 * GROWTH, 10)],
 }
 MODULE_ROUNDS = 2
+SOAK = {"launches": 1_000_000, "modules": 10_000}
 # What the resident size of two runs of the same launch can differ by.
 MEMORY_NOISE = 1.05
 
@@ -71,3 +72,16 @@ def growth(setup: Setup, report: Report) -> None:
             ]
             short, long = map(min, zip(*rounds))
             add(f"PTX on {device}, {form}: time", "ms", 1e3 * short, 1e3 * long, 11)
+
+
+def soak(setup: Setup, report: Report) -> None:
+    table = report.table("Resident MB in a soak", ["Of", "After a tenth", "At the end"], [40])
+    with tempfile.TemporaryDirectory() as cache:
+        for device in BLOCKS:
+            for what, count in SOAK.items():
+                program = [f"{setup.build}/bench/soak", what, str(count)]
+                early, late = numbers_from(setup.ocelot(device, "--jit-cache", cache) + program)
+                measure = f"{count:,} {what} on {device}"
+                table.add(measure, early / MEGABYTE, late / MEGABYTE)
+                target = Target(f"Soak of {measure}: memory", MEMORY_NOISE, "x", at_most=True)
+                report.judge(target, late / early)

@@ -46,23 +46,11 @@ double timeGrid(int blocks) {
   return seconds;
 }
 
-// Unlike getrusage's figure, this does not start from the parent's size.
-long peakResidentBytes() {
-  std::FILE* status = std::fopen("/proc/self/status", "r");
-  require(status, "cannot read /proc/self/status");
-  long kilobytes = 0;
-  for (char line[256]; std::fgets(line, sizeof line, status);) {
-    std::sscanf(line, "VmHWM: %ld", &kilobytes);
-  }
-  std::fclose(status);
-  return kilobytes * 1024;
-}
-
 int main(int argc, char** argv) {
   const int count = argc == 3 ? std::atoi(argv[2]) : 0;
   const bool isGrid = count > 0 && std::strcmp(argv[1], "grid") == 0;
   require(isGrid || (count > 0 && std::strcmp(argv[1], "empty") == 0),
           "usage: launches empty|grid COUNT");
   const double seconds = isGrid ? timeGrid(count) : timeEmptyLaunch(count);
-  std::printf("%.12f %ld\n", seconds, peakResidentBytes());
+  std::printf("%.12f %ld\n", seconds, memoryBytes("VmHWM"));
 }

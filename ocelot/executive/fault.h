@@ -20,6 +20,7 @@ enum class FaultKind : uint8_t {
   Deadlock,
   Unsupported,
   OutOfMemory,
+  OutOfTime,
 };
 
 /// Ends a launch. Whoever throws it names the cause; the layers that it passes through add the

@@ -18,6 +18,7 @@
 #include "ocelot/executive/fault.h"
 #include "ocelot/executive/launch_event.h"
 #include "ocelot/executive/scheduler/live_cluster.h"
+#include "ocelot/executive/time_limit.h"
 #include "ocelot/executive/worker_limit.h"
 #include "ocelot/trace/observer.h"
 
@@ -102,6 +103,7 @@ struct Grid {
   Executable& executable;
   ClusterCache& cache;
   const std::atomic<bool>& abandoned;
+  const TimeLimit& timeLimit;
   std::vector<std::byte> parameters;
   uint64_t clusters = 0;
   /// The most clusters that a worker claims at once.
@@ -124,6 +126,7 @@ class Worker {
 
   void run() {
     const hydrazine::DefaultFloatingPoint floatingPoint;
+    const TimeLimit::Scope timed(grid_.timeLimit);
     try {
       work();
     } catch (...) {
@@ -158,6 +161,7 @@ class Worker {
   }
 
   void startNext() {
+    grid_.timeLimit.checkBeforeBlock();
     if (!idle_) {
       idle_ = grid_.cache.take();
       idle_->configure(grid_.launch, grid_.executable, grid_.parameters.data());
@@ -246,7 +250,8 @@ struct GridRunner::State {
       : settings(chosen), cache(chosen.workers), pool(chosen.workers - 1) {}
 
   void run(Executable& executable, const Launch& launch) {
-    Grid grid{launch, executable, cache, abandoned, launch.parameters};
+    const TimeLimit timeLimit(settings.timeLimit);
+    Grid grid{launch, executable, cache, abandoned, timeLimit, launch.parameters};
     grid.parameters.resize(launch.parameters.size() + kAllocationSlack);
     grid.clusters = launch.grid.count() / launch.cluster.count();
     // A block that waits for its predecessor should find it running.

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
+#include <optional>
 
 #include "ocelot/executive/launch.h"
 
@@ -16,6 +18,8 @@ class GridRunner {
     unsigned workers = 1;
     /// How many blocks of one launch may be live at once when they wait for one another.
     unsigned liveBlocks = 132;
+    /// For each launch, after its kernel has been compiled.
+    std::optional<std::chrono::duration<double>> timeLimit;
   };
 
   /// Starts no thread until a launch needs one.

@@ -19,7 +19,7 @@ struct Block {
   const Launch* launch = nullptr;
   /// `launch->parameters`, with `kAllocationSlack` readable bytes after it.
   const std::byte* parameters = nullptr;
-  /// Shared address 0. There are `kAllocationSlack` spare bytes on both sides.
+  /// Shared address 0. There are `kSharedSlack` spare bytes on both sides.
   std::byte* shared = nullptr;
   /// The first shared address out of bounds.
   uint32_t sharedBytes = 0;

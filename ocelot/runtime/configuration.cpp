@@ -191,6 +191,19 @@ std::vector<std::string> parseFiles(std::string_view text) {
   return files;
 }
 
+std::optional<double> parseTimeLimit(std::string_view text) {
+  constexpr double kMostSeconds = 1e6;
+  if (hydrazine::lowerCase(text) == "none") return std::nullopt;
+  double seconds = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), seconds);
+  const std::string_view unit = hydrazine::trim({end, text.end()});
+  if (error != std::errc{} || !(unit.empty() || unit == "s") ||
+      !(seconds > 0 && seconds <= kMostSeconds)) {
+    throw Error("expected seconds above 0 and up to a million, such as 30 or 0.5, or none");
+  }
+  return seconds;
+}
+
 std::optional<uint64_t> parseSeed(std::string_view text) {
   if (text == "none") return std::nullopt;
   uint64_t seed = 0;
@@ -253,6 +266,9 @@ constexpr Setting kSettings[] = {
      "blocks of one launch that may wait for one another (default: 32 a multiprocessor, and at "
      "least 132)",
      [](Configuration& c, Text text) { c.liveBlocks = parseCountOrAuto(text, 1 << 20); }},
+    {"executive.timeLimit", "time-limit", "SECONDS",
+     "end a launch that takes longer, and say where it was (default: none)",
+     [](Configuration& c, Text text) { c.timeLimit = parseTimeLimit(text); }},
     {"executive.optimizationLevel", "optimization", "LEVEL", "full (the default) or none",
      [](Configuration& c, Text text) { c.optimise = parseOptimisation(text); }},
     {"executive.asynchronousKernelLaunch", "asynchronous", "BOOL",

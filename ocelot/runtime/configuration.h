@@ -29,6 +29,8 @@ struct Configuration {
   std::optional<unsigned> deviceCount;
   std::optional<unsigned> threads;
   std::optional<unsigned> liveBlocks;
+  /// For each launch, in seconds.
+  std::optional<double> timeLimit;
   /// 90 for 9.0.
   unsigned capability = 90;
   std::optional<unsigned> multiprocessors;

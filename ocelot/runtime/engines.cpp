@@ -82,6 +82,7 @@ std::string defaultCacheFolder() {
 cpu::Settings jitSettings(const Configuration& configuration) {
   cpu::Settings settings{.hostPointers = configuration.hostPointers,
                          .optimise = configuration.optimise,
+                         .watchesTime = configuration.timeLimit.has_value(),
                          .dumpFolder = configuration.jitDumpFolder,
                          .explain = configuration.explain,
                          .cacheFolder = configuration.jitCacheFolder.value_or(defaultCacheFolder()),

@@ -45,7 +45,9 @@ executive::HostSettings hostSettings(const Configuration& configuration) {
           .load = {.fuseMultiplyAdd = configuration.fuseMultiplyAdd},
           .runner = {.workers = configuration.threads.value_or(cores),
                      .liveBlocks = configuration.liveBlocks.value_or(
-                         std::max(kLeastLiveBlocks, multiprocessors * kBlocksPerMultiprocessor))},
+                         std::max(kLeastLiveBlocks, multiprocessors * kBlocksPerMultiprocessor)),
+                     .timeLimit =
+                         std::optional<std::chrono::duration<double>>(configuration.timeLimit)},
           .seed = configuration.seed};
 }
 

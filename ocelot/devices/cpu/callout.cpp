@@ -6,6 +6,7 @@
 
 #include "ocelot/executive/fault_position.h"
 #include "ocelot/executive/services/lanes.h"
+#include "ocelot/executive/time_limit.h"
 
 namespace ocelot::cpu {
 namespace {
@@ -27,9 +28,12 @@ void fillAffine(std::byte* slot, Lane base, Lane stride) {
   for (unsigned lane = 0; lane < kWarpSize; ++lane, base += stride) lanes[lane] = base;
 }
 
-/// What a terminator does when compiled code finds that it cannot go on.
+/// What a terminator does when compiled code finds that it may not go on.
 void failTerminator(const executive::Invocation& invocation, uint64_t /*detail*/) {
   const unsigned lane = std::countr_zero(invocation.mask);
+  if (invocation.instruction->opcode() == ir::Opcode::Bra) {
+    return executive::TimeLimit::check(*invocation.group, lane);
+  }
   if (invocation.instruction->opcode() == ir::Opcode::Trap) {
     executive::throwFault(FaultKind::Trap, *invocation.group, lane, "executed trap");
   }

@@ -20,6 +20,8 @@ using Callout = void (*)(uint32_t site, executive::Group* group, std::byte* scra
                          executive::LaneMask mask, uint32_t frameBase);
 constexpr const char* kExecuteSymbol = "ocelot.execute";
 constexpr const char* kFailSymbol = "ocelot.fail";
+/// `TimeLimit::overdue`.
+constexpr const char* kOverdueSymbol = "ocelot.overdue";
 
 /// A function's machine code.
 struct MachineCode {

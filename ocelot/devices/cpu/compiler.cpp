@@ -20,6 +20,7 @@
 #include "ocelot/devices/cpu/object_cache.h"
 #include "ocelot/devices/cpu/optimiser.h"
 #include "ocelot/executive/fault.h"
+#include "ocelot/executive/time_limit.h"
 #include "ocelot/ir/printer.h"
 
 namespace ocelot::cpu {
@@ -187,14 +188,15 @@ struct Compiler::State {
 Compiler::Compiler(const Settings& settings)
     : state_(std::make_shared<State>(settings, describeHost(settings))) {
   orc::LLJIT& jit = *state_->jit;
-  const auto define = [&](const char* name, Callout function) {
-    const orc::ExecutorSymbolDef symbol(orc::ExecutorAddr::fromPtr(function),
+  const auto define = [&](const char* name, auto* address) {
+    const orc::ExecutorSymbolDef symbol(orc::ExecutorAddr::fromPtr(address),
                                         llvm::JITSymbolFlags::Exported);
     check(
         jit.getMainJITDylib().define(orc::absoluteSymbols({{jit.mangleAndIntern(name), symbol}})));
   };
   define(kExecuteSymbol, CompiledRoutine::kExecute);
   define(kFailSymbol, CompiledRoutine::kFail);
+  define(kOverdueSymbol, &executive::TimeLimit::overdue);
 }
 
 Compiler::~Compiler() = default;

@@ -52,9 +52,9 @@ class CompiledKernel final : public executive::Executable {
 class Variants {
  public:
   std::shared_ptr<CompiledKernel> prepare(Compiler& compiler, const executive::Launch& launch,
-                                          GlobalMemory memory) {
+                                          GlobalMemory memory, bool watchesTime) {
     const std::lock_guard lock(mutex_);
-    if (!chooser_) chooser_.emplace(*launch.kernel, compiler.vectorUnit());
+    if (!chooser_) chooser_.emplace(*launch.kernel, compiler.vectorUnit(), watchesTime);
     Variant variant = chooser_->choose(launch, memory, true);
     if (auto known = find(variant)) return known;
     if (compiled_.size() >= kMostShapes) {
@@ -89,7 +89,7 @@ class CpuEngine final : public executive::Engine {
     std::unique_lock lock(mutex_);
     Variants& variants = kernels_[launch.kernel];
     lock.unlock();
-    return variants.prepare(compiler_, launch, memory);
+    return variants.prepare(compiler_, launch, memory, settings_.watchesTime);
   }
 
   void forget(const Kernel& kernel) override {

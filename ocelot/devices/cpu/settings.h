@@ -14,6 +14,8 @@ struct Settings {
   bool hostPointers = false;
   /// False for the classic `optimizationLevel: none`.
   bool optimise = true;
+  /// Launches have a time limit, which loops must look out for.
+  bool watchesTime = false;
   /// If not empty, each function's PTX, LLVM IR, assembly and object code are written here.
   std::string dumpFolder;
   /// The kernels that have this in their names are explained, and only those are dumped.

@@ -12,6 +12,7 @@
 #include "ocelot/executive/fault_position.h"
 #include "ocelot/executive/lane_copy.h"
 #include "ocelot/executive/services/lanes.h"
+#include "ocelot/executive/time_limit.h"
 
 namespace ocelot::emulator {
 namespace {
@@ -223,7 +224,14 @@ class Interpreter {
     report_.resumed(step, active_);
   }
 
+  [[gnu::always_inline]] void watchTime(LaneMask lanes) const {
+    if (executive::TimeLimit::isAnyUp()) [[unlikely]] {
+      executive::TimeLimit::check(*invocation_.group, std::countr_zero(lanes));
+    }
+  }
+
   [[gnu::always_inline]] bool branch(const Step& step, LaneMask lanes) {
+    watchTime(lanes);
     report_.after();
     const Edge* edges = &program_.edges[step.firstEdge];
     if (lanes == active_ && edges[0].poll == kEntryPoint && edges[0].target <= waiting_.lowest()) {
@@ -236,6 +244,7 @@ class Interpreter {
   }
 
   bool branchByIndex(const Step& step, LaneMask lanes) {
+    watchTime(lanes);
     bindOperands(step, lanes);
     const auto* indices = static_cast<const uint32_t*>(operands_[0]);
     const size_t labels = step.instruction->operands.size() - 1;

@@ -40,6 +40,7 @@ Status statusOf(FaultKind kind) {
     case FaultKind::Assert:
       return Status::Assert;
     case FaultKind::Deadlock:
+    case FaultKind::OutOfTime:
       return Status::LaunchTimeout;
     case FaultKind::Unsupported:
       return Status::NotSupported;

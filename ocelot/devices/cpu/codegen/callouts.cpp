@@ -137,6 +137,14 @@ void Emitter::fail(const ir::Instruction& instruction, Value* lanes) {
   b.CreateUnreachable();
 }
 
+void Emitter::watchTime(const ir::Instruction& branch) {
+  Value* overdue =
+      b.GetInsertBlock()->getModule()->getOrInsertGlobal(kOverdueSymbol, b.getInt32Ty());
+  b.branch(
+      b.CreateIsNull(b.CreateLoad(b.getInt32Ty(), overdue, /*isVolatile=*/true)),
+      [] { return Values{}; }, [&] { return callOut(branch, Shape::uniform()); });
+}
+
 void Emitter::require(Value* condition, const ir::Instruction& instruction) {
   if (condition == b.getTrue()) return;
   llvm::BasicBlock* good = b.newBlock();

@@ -62,6 +62,8 @@ class Emitter {
   Values callOut(const ir::Instruction& instruction, const analysis::Shape& result);
   /// Ends the launch with the instruction's fault unless `condition` holds.
   void require(Value* condition, const ir::Instruction& instruction);
+  /// Ends the launch at a branch if its time is up.
+  void watchTime(const ir::Instruction& branch);
   /// Ends the launch, and the LLVM block, with the fault of the instruction in these lanes.
   void fail(const ir::Instruction& instruction, Value* lanes);
 

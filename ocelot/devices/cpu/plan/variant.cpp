@@ -56,9 +56,10 @@ bool Variant::fillsItsGroups() const {
   return grouping.lanes == 1 || (block && rowOf(*block, grouping) % grouping.lanes == 0);
 }
 
-VariantChooser::VariantChooser(const executive::Kernel& kernel, VectorUnit unit)
+VariantChooser::VariantChooser(const executive::Kernel& kernel, VectorUnit unit, bool watchesTime)
     : entry_(kernel.entry(executive::Preparation::Optimised)),
       unit_(unit),
+      watchesTime_(watchesTime),
       pointers_(entry_.code),
       outputs_(entry_.code, pointers_) {
   needsWarps_ = findNeedOfWarps(kernel, entry_.code) != nullptr;
@@ -86,7 +87,8 @@ Variant VariantChooser::choose(const executive::Launch& launch, GlobalMemory mem
   }
   Variant variant{.grouping = groupingFor(launch.block, exactShape),
                   .globalMemory = memory,
-                  .validPointers = validPointers_};
+                  .validPointers = validPointers_,
+                  .watchesTime = watchesTime_};
   if (exactShape) {
     variant.block = launch.block;
     variant.streamedPointers = outputs_.tooLargeToCache(launch) & validPointers_;

@@ -32,6 +32,7 @@ struct Variant {
   PointerSet validPointers = 0;
   /// Those that are only stored through, and more than the caches hold.
   PointerSet streamedPointers = 0;
+  bool watchesTime = false;
 
   analysis::LaneLayout layoutFor(const executive::BoundFunction& function) const;
   analysis::LaneLayout layoutOfWholeBlock() const;
@@ -49,7 +50,7 @@ constexpr size_t kMostShapes = 4;
 /// Picks the lane width and the grouping for a kernel's launches.
 class VariantChooser {
  public:
-  VariantChooser(const executive::Kernel& kernel, VectorUnit unit);
+  VariantChooser(const executive::Kernel& kernel, VectorUnit unit, bool watchesTime);
 
   /// Without `exactShape` the result also fits blocks of other sizes. A parameter that has once
   /// not been a valid pointer is never again taken for one.
@@ -60,6 +61,7 @@ class VariantChooser {
 
   const executive::BoundFunction& entry_;
   VectorUnit unit_;
+  bool watchesTime_;
   /// The kernel can tell which threads share a warp.
   bool needsWarps_ = false;
   /// What the cost model has chosen for the first few shapes.
