@@ -1,0 +1,26 @@
+# Writes the man page OUTPUT, with the help that the program OCELOT gives for each of its commands.
+
+function(ask result)
+  execute_process(COMMAND ${OCELOT} ${ARGN} OUTPUT_VARIABLE answer COMMAND_ERROR_IS_FATAL ANY)
+  set(${result} "${answer}" PARENT_SCOPE)
+endfunction()
+
+ask(VERSION --version)
+string(REGEX MATCH "[0-9.]+" VERSION "${VERSION}")
+ask(usage --help)
+string(REGEX MATCHALL "\n  [a-z]+" verbs "${usage}")
+set(COMMANDS "")
+foreach(verb IN LISTS verbs)
+  string(STRIP "${verb}" verb)
+  ask(help ${verb} --help)
+  # To roff, these would be escapes, hyphens, curly quotes and requests.
+  string(REPLACE "\\" "\\e" help "${help}")
+  string(REPLACE "-" "\\-" help "${help}")
+  string(REPLACE "'" "\\(aq" help "${help}")
+  string(REPLACE "`" "\\(ga" help "${help}")
+  string(REPLACE "\n." "\n\\&." help "${help}")
+  string(APPEND COMMANDS ".SS ocelot ${verb}\n.nf\n${help}.fi\n")
+endforeach()
+string(STRIP "${COMMANDS}" COMMANDS)
+configure_file(${CMAKE_CURRENT_LIST_DIR}/ocelot.1.in ${OUTPUT} @ONLY)
+file(TOUCH ${OUTPUT})
