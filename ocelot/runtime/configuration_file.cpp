@@ -83,6 +83,35 @@ std::string looseJsonToYaml(std::string_view text) {
   return result;
 }
 
+/// The key as it is spelled in a setting's or a classic one, whatever its letter case.
+std::string spelledAsKnown(std::string key) {
+  const auto respell = [&](std::string_view known) {
+    const size_t length = std::min(key.size(), known.size());
+    const auto endsWord = [&](std::string_view text) {
+      return text.size() == length || text[length] == '.';
+    };
+    if (endsWord(key) && endsWord(known) &&
+        hydrazine::lowerCase(key.substr(0, length)) == hydrazine::lowerCase(known.substr(0, length))) {
+      key.replace(0, length, known.substr(0, length));
+    }
+  };
+  for (const ClassicKey& classic : classicKeys()) respell(classic.key);
+  for (const Setting& setting : settings()) respell(setting.key);
+  return key;
+}
+
+/// What the library's message about a line leaves out.
+std::string_view hintAbout(std::string_view text, size_t line) {
+  const std::vector<std::string_view> lines = hydrazine::split(text, '\n');
+  const auto isIndentedWithTab = [](std::string_view each) {
+    return each.find('\t') < each.find_first_not_of(" \t");
+  };
+  if (text.find('{') == text.npos && std::ranges::any_of(lines, isIndentedWithTab)) {
+    return "; without braces, lines must be indented with spaces and not with tabs";
+  }
+  return line < lines.size() && lines[line].starts_with("```") ? "; this line is Markdown" : "";
+}
+
 class FileReader {
  public:
   FileReader(Configuration& configuration, std::string_view name, const WarningSink& warn)
@@ -112,7 +141,7 @@ class FileReader {
 
   void readGroup(const YAML::Node& group, const std::string& prefix) {
     for (const auto& entry : group) {
-      const std::string key = prefix + entry.first.Scalar();
+      const std::string key = spelledAsKnown(prefix + entry.first.Scalar());
       const std::string origin = fmt::format("{}:{}: {}", name_, entry.first.Mark().line + 1, key);
       // The length also ends a cycle of aliases.
       if (key.size() > kMaxKeyLength) {
@@ -342,7 +371,7 @@ void applyConfigurationFile(Configuration& configuration, std::string_view text,
       FileReader(configuration, name, warn).read(root);
     }
   } catch (const YAML::Exception& error) {
-    throw Error(fmt::format("{}:{}: {}", name, error.mark.line + 1, error.msg));
+    throw Error(fmt::format("{}:{}: {}{}", name, error.mark.line + 1, error.msg, hintAbout(text, error.mark.line)));
   }
 }
 

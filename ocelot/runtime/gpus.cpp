@@ -27,6 +27,7 @@ void refuseHostFeatures(const Configuration& configuration) {
       {configuration.checking.any(), "--check"},
       {configuration.debugging.enabled, "the debugger"},
       {configuration.seed.has_value(), "--seed"},
+      {configuration.timeLimit.has_value(), "--time-limit"},
       {!configuration.fuseMultiplyAdd, "--fusion false"},
       {!tracing.traceFolder.empty(), "--trace"},
       {!tracing.timelineFile.empty(), "--timeline"},

@@ -43,3 +43,16 @@ add_dependencies(ocelot-tool ocelot-preload ocelot-replay ${libraries})
 set_source_files_properties(doctor/calls.cpp PROPERTIES
   INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/ocelot/cuda
   COMPILE_DEFINITIONS $<$<TARGET_EXISTS:ocelot-libcudart12>:OCELOT_HAS_RUNTIME_12>)
+
+set(man_page ${PROJECT_BINARY_DIR}/share/man/man1/ocelot.1)
+set(manual ${CMAKE_CURRENT_SOURCE_DIR}/manual)
+add_custom_command(OUTPUT ${man_page}
+  COMMAND ${CMAKE_COMMAND} -DOCELOT=$<TARGET_FILE:ocelot-tool> -DOUTPUT=${man_page}
+          -P ${manual}/WritePage.cmake
+  DEPENDS ocelot-tool ${manual}/WritePage.cmake ${manual}/ocelot.1.in
+  VERBATIM)
+add_custom_target(ocelot-man-page ALL DEPENDS ${man_page})
+if(OCELOT_INSTALL)
+  install(FILES ${man_page} DESTINATION share/man/man1)
+  install(FILES manual/completion.sh DESTINATION share/bash-completion/completions RENAME ocelot)
+endif()

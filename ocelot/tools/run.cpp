@@ -170,7 +170,8 @@ Arguments prepareRun(const Arguments& arguments) {
   if (values.contains("help")) {
     std::cout << "Usage: ocelot run [OPTIONS] [--] PROGRAM [ARGUMENTS]\n\n"
               << "Runs a CUDA program with Ocelot in place of NVIDIA's runtime and driver.\n\n"
-              << options;
+              << options
+              << "\nExample:\n  ocelot run --check all --time-limit 60 -- ./app input.txt\n";
     return {};
   }
   if (command.empty()) {

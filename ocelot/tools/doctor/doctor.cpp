@@ -9,12 +9,15 @@ namespace ocelot::tools {
 namespace {
 
 constexpr std::string_view kHelp =
-    "Usage: ocelot doctor [FILE]\n\n"
-    "Says whether a program will run under `ocelot run`, without running it, and what to change "
-    "if\n"
-    "not. FILE may also be a shared library, PTX, a cubin or a fat binary. With no FILE, checks "
-    "the\n"
-    "installation. The exit status is 1 if there is a problem.\n";
+R"(Usage: ocelot doctor [FILE]
+
+Says whether a program will run under `ocelot run`, without running it, and what to change if
+not. FILE may also be a shared library, PTX, a cubin or a fat binary. With no FILE, checks the
+installation. The exit status is 1 if there is a problem.
+
+Example:
+  ocelot doctor ./app
+)";
 
 }  // namespace
 

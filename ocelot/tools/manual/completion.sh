@@ -21,7 +21,9 @@ _ocelot_words() {
       [[ ${help[*]} =~ ^(debug|profile|replay|ptx\ run)$ ]] && "$ocelot" run --help
     } | grep -oE '^ +(-[a-zA-Z],? (\[ )?)?--[a-z0-9-]+' | grep -oE -- '--[a-z0-9-]+' | sort -u
   elif ((COMP_CWORD == 2)); then
-    "$ocelot" "$verb" --help | sed -n "1s/^Usage: ocelot $verb \([a-z|]\+\) .*/\1/p" | tr '|' ' '
+    "$ocelot" "$verb" --help |
+      sed -n -e "1s/^Usage: ocelot $verb \([a-z|]\+\) .*/\1/p" \
+        -e '/^Commands:/,/^$/s/^  \([a-z]\+\)  .*/\1/p' | tr '|' ' '
   fi
 } 2>/dev/null
 

@@ -128,6 +128,7 @@ void printCommands(std::FILE* stream) {
   fmt::print(stream, "Usage: ocelot ptx COMMAND [OPTIONS] FILE...\n\nCommands:\n");
   for (const Command& each : kCommands) fmt::print(stream, "  {:<10}{}\n", each.name, each.summary);
   fmt::print(stream, "\n{}\n`ocelot ptx COMMAND --help` lists a command's options.\n", kAboutFiles);
+  fmt::print(stream, "\nExample:\n  ocelot ptx opt --passes default ./app -o app.ptx\n");
 }
 
 /// "sm_80" for that, "compute_80" and "80".

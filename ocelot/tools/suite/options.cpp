@@ -88,7 +88,7 @@ std::optional<Options> parseOptions(const Words& arguments) {
     std::cout << "Usage: ocelot suite PATH [OPTIONS]\n\n"
               << "Runs the cases of a manifest, of a folder's suite.yaml, or else every CUDA\n"
               << "executable under a folder, and says which fail.\n\n"
-              << description;
+              << description << "\nExample:\n  ocelot suite build/tests --device cpu,emulator\n";
     return std::nullopt;
   }
   po::notify(values);

@@ -32,6 +32,7 @@ TEST(Configuration, EverySyntaxMeansTheSame) {
            "{executive:{devices:[emulated],workerThreadLimit:3}}",
            "// note: this\n{executive: {devices: emulated, // too\n workerThreadLimit: 3}}",
            "\uFEFFexecutive:\r\n  devices: Emulator # note: {\r\n  workerThreadLimit: \"3\"\r\n",
+           "{Executive: {DEVICES: [Emulated], workerthreadlimit: 3}}",
            "executive.devices: emulator\nexecutive.workerThreadLimit: 3",
            "{executive: {enableLLVM: False, enableNVIDIA: False, workerThreadLimit: 3}}",
        }) {
@@ -113,6 +114,7 @@ TEST(Configuration, MistakesAreLocated) {
       {"executive: {enableLLVM: false, enableEmulated: false}", "no device"},
       {"{ executive: {\n devices: [cpu }", "file:2:"},
       {"{ executive: {}\n},", "file:2: a stray comma"},
+      {"device:\n  count: 1\n\tmemory: 1G", "not with tabs"},
       {"just words", "expected keys and values"},
       {"a: &loop {b: *loop}", "too long for a key"},
   };
