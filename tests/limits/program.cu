@@ -4,8 +4,8 @@
 #include <cstring>
 
 __global__ void spin(int* out, int step) {
-  unsigned value = threadIdx.x;
-  while (value != 1u << 31) value = (value + step) % 1000;  // spin
+  unsigned value = 2 * threadIdx.x;
+  while (value != 1) value = (value + step) % 1000;  // spin
   *out = value;
 }
 
