@@ -50,7 +50,11 @@ bool reportRace(Model& model, const Rival& earlier, const Rival& later, const Pl
                 bool sameValue) {
   if (sameValue && !model.settings.sameValueRaces) return false;
   const Kind kind = sameValue ? Kind::SameValueRace : classify(model, earlier.record, later.record);
-  model.findings.report(kind, earlier.record.site, later.record.site, [&] {
+  // Copies and fills have no place in the source, so their allocation's tells their races apart.
+  const bool isOfCopies = earlier.record.site == 0 && later.record.site == 0 && place.object;
+  const uint32_t other =
+      isOfCopies ? (1U << kSiteBits) + place.object->allocation.stack : later.record.site;
+  model.findings.report(kind, earlier.record.site, other, [&] {
     const auto describe = [&](const Rival& rival, std::string_view prefix) {
       const Record& record = rival.record;
       Note note = model.describe(fmt::format("{}{}", prefix, actionOf(model, record)),
@@ -71,7 +75,7 @@ bool reportRace(Model& model, const Rival& earlier, const Rival& later, const Pl
         fmt::format("{} and {} race {} at {}", actionOf(model, later.record),
                     actionOf(model, earlier.record), relationOf(model, earlier, later), where),
         {describe(later, ""), describe(earlier, "earlier ")},
-        2};
+        isOfCopies ? 3U : 2U};
     if (place.object) model.addLife(finding.notes, *place.object);
     return finding;
   });

@@ -150,6 +150,18 @@ CASE(copy_in_another_stream, "race/streams", "") {
 }
 }  // namespace copy_in_another_stream
 
+namespace fills_of_two_buffers {
+CASE(fills_of_two_buffers, "race/streams", "") {
+  const Buffer one(32);    // BUG
+  const Buffer other(32);  // BUG
+  const Stream first, second;
+  for (int* data : {+one, +other}) {
+    cudaMemsetAsync(data, 1, 128, first);
+    cudaMemsetAsync(data, 2, 128, bug ? second : first);
+  }
+}
+}  // namespace fills_of_two_buffers
+
 namespace default_stream {
 __global__ void bump(int* data) {
   data[threadIdx.x] += 1;  // BUG
