@@ -60,6 +60,7 @@ Library::Library(GpuDevice& device, std::shared_ptr<const ir::Module> source, co
     values_.push_back(reinterpret_cast<void*>(1));
   }
   std::string ptx = printForDriver(*source_);
+  if (image) ptx = withLoadHints(std::move(ptx), image, capability);
   dump(device.adapter().settings().dumpFolder, ptx);
   if (needsDeviceRuntime(*source_)) {
     link(device, std::move(ptx), image);

@@ -7,6 +7,8 @@
 
 #include "ocelot/ir/printer.h"
 #include "ocelot/ir/walk.h"
+#include "ocelot/parser/annotated.h"
+#include "ocelot/parser/fat_binary.h"
 #include "ocelot/parser/parser.h"
 
 namespace ocelot::nvidia {
@@ -59,6 +61,15 @@ std::string printForDriver(const ir::Module& module) {
     function.name.insert(0, "__ocelot_");
   }
   return ir::print(completed);
+}
+
+std::string withLoadHints(std::string printed, const void* image, unsigned capability) {
+  const std::vector<parser::Ptx> texts = parser::extractAllPtx(image, capability);
+  if (texts.size() != 1 || texts[0].text.find("used_bytes_mask") == std::string::npos)
+    return printed;
+  ir::Annotations annotations;
+  const ir::Module original = parser::parse(texts[0].text, texts[0].name, annotations);
+  return ir::print(original) == printed ? ir::print(original, annotations) : printed;
 }
 
 bool needsDeviceRuntime(const ir::Module& module) {

@@ -11,6 +11,10 @@ namespace ocelot::nvidia {
 /// runtime's, which the driver does not know.
 std::string printForDriver(const ir::Module& module);
 
+/// The IR leaves out the hints on single loads, which a pass could make untrue. Returns `printed`
+/// with those of the image that it came from, if no pass has changed it.
+std::string withLoadHints(std::string printed, const void* image, unsigned capability);
+
 /// Whether it calls a function of NVIDIA's device runtime library, as a launch from a kernel does.
 bool needsDeviceRuntime(const ir::Module& module);
 
