@@ -18,6 +18,7 @@ constexpr std::string_view kBuiltIn = R"(
 race/volatile: cub::*
 race/volatile: thrust::*
 init/branch: thrust::*::__set_operations::*
+init/branch: cub::*::TilePrefixCallbackOp*::ProcessWindow*
 )";
 
 bool names(std::string_view name, const Rule& rule) {

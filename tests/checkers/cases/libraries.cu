@@ -18,6 +18,8 @@ struct Scramble {
 struct IsOdd {
   __device__ bool operator()(int value) const { return value % 2 == 1; }
 };
+using Pair = thrust::tuple<float, unsigned>;
+using Least = cuda::minimum<Pair>;
 struct ByTable {
   const int* table;
   __device__ bool operator()(int a, int b) const {
@@ -43,6 +45,10 @@ CASE(algorithms, "memory/out-of-bounds", "") {
   countValues(keys.data().get(), kCount);
   thrust::inclusive_scan(keys.begin(), keys.end(), sums.begin());
   thrust::copy_if(keys.begin(), keys.end(), sums.begin(), IsOdd());
+  // A key and a sum do not fit in one word beside a tile's status.
+  thrust::device_vector<Pair> pairs(kCount);
+  thrust::inclusive_scan_by_key(keys.begin(), keys.end(), pairs.begin(), pairs.begin(),
+                                cuda::std::equal_to<int>(), Least());
   const Buffer table(bug ? 250 : 251);
   thrust::sort(keys.begin(), keys.begin() + 5003, ByTable{table});
   thrust::sort(keys.begin(), keys.end());
