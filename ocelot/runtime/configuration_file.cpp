@@ -91,7 +91,8 @@ std::string spelledAsKnown(std::string key) {
       return text.size() == length || text[length] == '.';
     };
     if (endsWord(key) && endsWord(known) &&
-        hydrazine::lowerCase(key.substr(0, length)) == hydrazine::lowerCase(known.substr(0, length))) {
+        hydrazine::lowerCase(key.substr(0, length)) ==
+            hydrazine::lowerCase(known.substr(0, length))) {
       key.replace(0, length, known.substr(0, length));
     }
   };
@@ -371,7 +372,8 @@ void applyConfigurationFile(Configuration& configuration, std::string_view text,
       FileReader(configuration, name, warn).read(root);
     }
   } catch (const YAML::Exception& error) {
-    throw Error(fmt::format("{}:{}: {}{}", name, error.mark.line + 1, error.msg, hintAbout(text, error.mark.line)));
+    throw Error(fmt::format("{}:{}: {}{}", name, error.mark.line + 1, error.msg,
+                            hintAbout(text, error.mark.line)));
   }
 }
 

@@ -9,7 +9,7 @@ namespace ocelot::tools {
 namespace {
 
 constexpr std::string_view kHelp =
-R"(Usage: ocelot doctor [FILE]
+    R"(Usage: ocelot doctor [FILE]
 
 Says whether a program will run under `ocelot run`, without running it, and what to change if
 not. FILE may also be a shared library, PTX, a cubin or a fat binary. With no FILE, checks the
