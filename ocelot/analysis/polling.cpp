@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ocelot/analysis/loops.h"
+#include "ocelot/ir/queries.h"
 
 namespace ocelot::analysis {
 namespace {
@@ -25,9 +26,7 @@ bool canTouch(const ir::Instruction& instruction, uint32_t memory) {
 bool observes(const ir::Instruction& instruction) {
   if (instruction.does(ir::Observes) || instruction.opcode() == Opcode::Call) return true;
   if (instruction.opcode() == Opcode::Ld) return instruction.has("cv") || instruction.has("cg");
-  return std::ranges::any_of(instruction.operands, [](const ir::Operand& operand) {
-    return operand.kind == ir::Operand::Kind::Special && ir::isClock(operand.special());
-  });
+  return ir::readsClock(instruction);
 }
 
 /// Programs write these to make the compiler repeat a plain load.

@@ -18,6 +18,7 @@
 #include "ocelot/runtime/configuration.h"
 #include "ocelot/runtime/gpus.h"
 #include "ocelot/runtime/tracing.h"
+#include "ocelot/tools/command_line.h"
 #include "ocelot/tools/programs.h"
 #include "ocelot/tools/verbs.h"
 
@@ -55,11 +56,7 @@ po::variables_map parseRunOptions(const Arguments& arguments,
   command.assign(end != arguments.end() && *end == "--" ? end + 1 : end, arguments.end());
 
   po::variables_map values;
-  po::store(po::command_line_parser(Arguments(arguments.begin(), end))
-                .options(options)
-                .style(po::command_line_style::unix_style & ~po::command_line_style::allow_guessing)
-                .run(),
-            values);
+  po::store(parserFor(Arguments(arguments.begin(), end), options).run(), values);
   return values;
 }
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "ocelot/analysis/dominators.h"
+#include "ocelot/ir/queries.h"
 #include "ocelot/transforms/flow_passes.h"
 
 namespace ocelot::transforms {
@@ -27,12 +28,7 @@ constexpr Effects kAnything = 16;
 
 Effects effectsOf(const Instruction& instruction) {
   const Opcode opcode = instruction.opcode();
-  const auto readsClock = [](const Operand& operand) {
-    return operand.kind == Operand::Kind::Special && ir::isClock(operand.special());
-  };
-  if (opcode == Opcode::Trap || std::ranges::any_of(instruction.operands, readsClock)) {
-    return kAnything;
-  }
+  if (opcode == Opcode::Trap || ir::readsClock(instruction)) return kAnything;
   if (instruction.mnemonic->isPure() || instruction.does(ir::Terminates)) return 0;
   if (opcode == Opcode::Tex || opcode == Opcode::Tld4) return kReadsGlobal;
   const bool isPlain = (opcode == Opcode::Ld || opcode == Opcode::Ldu || opcode == Opcode::St) &&

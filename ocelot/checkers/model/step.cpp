@@ -1,6 +1,7 @@
 #include "ocelot/checkers/model/step.h"
 
 #include <algorithm>
+#include "ocelot/ir/queries.h"
 
 namespace ocelot::checkers {
 namespace {
@@ -24,12 +25,6 @@ Role roleOfBarrier(const ir::Instruction& instruction) {
   const bool arrives = instruction.has("arrive");
   if (instruction.has("cluster")) return arrives ? Role::ClusterArrive : Role::ClusterWait;
   return arrives ? Role::BarrierArrive : Role::Barrier;
-}
-
-bool readsClock(const ir::Instruction& instruction) {
-  return std::ranges::any_of(instruction.operands, [](const ir::Operand& operand) {
-    return operand.kind == ir::Operand::Kind::Special && ir::isClock(operand.special());
-  });
 }
 
 Role roleOf(const ir::Instruction& instruction, bool inKernel) {
@@ -62,7 +57,7 @@ Role roleOf(const ir::Instruction& instruction, bool inKernel) {
       return instruction.has("proxy") ? Role::Compute : Role::Fence;
     default:
       if (instruction.does(ir::ReadsMemory | ir::WritesMemory)) return Role::OtherAccess;
-      return readsClock(instruction) ? Role::Clock : Role::Compute;
+      return ir::readsClock(instruction) ? Role::Clock : Role::Compute;
   }
 }
 

@@ -10,6 +10,7 @@
 #include "ocelot/executive/services/families.h"
 #include "ocelot/executive/services/lanes.h"
 #include "ocelot/executive/services/warp_access.h"
+#include "ocelot/ir/queries.h"
 #include "ocelot/semantics/lane_loops.h"
 
 namespace ocelot::executive {
@@ -318,8 +319,7 @@ std::optional<Service> findLoadStoreService(const ir::Instruction& instruction) 
     return std::nullopt;
   }
   const Form form{.space = instruction.mnemonic->space(),
-                  .strong = instruction.has("volatile") || instruction.has("relaxed") ||
-                            instruction.has("acquire") || instruction.has("release")};
+                  .strong = ir::isOrderedAccess(instruction)};
   return Service{function, std::bit_cast<uint64_t>(form)};
 }
 

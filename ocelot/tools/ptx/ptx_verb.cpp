@@ -10,6 +10,7 @@
 #include "hydrazine/log.h"
 #include "hydrazine/text.h"
 #include "ocelot/runtime/configuration.h"
+#include "ocelot/tools/command_line.h"
 #include "ocelot/tools/ptx/commands.h"
 #include "ocelot/tools/verbs.h"
 
@@ -185,11 +186,7 @@ std::optional<Options> parseCommandLine(const Command& command, Arguments argume
   Options options;
   if (command.function == runKernel) options.settings = takeSettings(arguments);
   const po::options_description description = describeOptions(command, options);
-  const po::parsed_options parsed =
-      po::command_line_parser(arguments)
-          .options(description)
-          .style(po::command_line_style::unix_style & ~po::command_line_style::allow_guessing)
-          .run();
+  const po::parsed_options parsed = parserFor(arguments, description).run();
   po::variables_map values;
   po::store(parsed, values);
   if (values.contains("help")) {

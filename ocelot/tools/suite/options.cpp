@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "hydrazine/error.h"
+#include "ocelot/tools/command_line.h"
 
 namespace ocelot::tools::suite {
 namespace {
@@ -77,11 +78,7 @@ po::options_description describe(Options& o) {
 std::optional<Options> parseOptions(const Words& arguments) {
   Options options;
   const po::options_description description = describe(options);
-  const po::parsed_options parsed =
-      po::command_line_parser(arguments)
-          .options(description)
-          .style(po::command_line_style::unix_style & ~po::command_line_style::allow_guessing)
-          .run();
+  const po::parsed_options parsed = parserFor(arguments, description).run();
   po::variables_map values;
   po::store(parsed, values);
   if (values.contains("help")) {

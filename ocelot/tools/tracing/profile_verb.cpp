@@ -11,6 +11,7 @@
 #include <iostream>
 
 #include "hydrazine/error.h"
+#include "ocelot/tools/command_line.h"
 #include "ocelot/tools/tracing/reading.h"
 #include "ocelot/tools/tracing/views.h"
 #include "ocelot/tools/verbs.h"
@@ -98,11 +99,7 @@ int profile(const Arguments& arguments) {
 
   const auto command = arguments.begin() + static_cast<ptrdiff_t>(countRunOptions(arguments));
   const po::parsed_options parsed =
-      po::command_line_parser(Arguments(arguments.begin(), command))
-          .options(options)
-          .style(po::command_line_style::unix_style & ~po::command_line_style::allow_guessing)
-          .allow_unregistered()
-          .run();
+      parserFor(Arguments(arguments.begin(), command), options).allow_unregistered().run();
   po::variables_map values;
   po::store(parsed, values);
   po::notify(values);

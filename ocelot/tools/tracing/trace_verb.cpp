@@ -8,6 +8,7 @@
 #include "hydrazine/quoting.h"
 #include "ocelot/ir/printer.h"
 #include "ocelot/runtime/configuration.h"
+#include "ocelot/tools/command_line.h"
 #include "ocelot/tools/tracing/reading.h"
 #include "ocelot/tools/tracing/views.h"
 #include "ocelot/tools/verbs.h"
@@ -217,10 +218,8 @@ int readTrace(const Arguments& arguments) {
     throw Error("expected summary, export or report; see `ocelot trace --help`");
   }
   po::variables_map values;
-  po::store(po::command_line_parser(Arguments(arguments.begin() + 1, arguments.end()))
-                .options(options)
+  po::store(parserFor(Arguments(arguments.begin() + 1, arguments.end()), options)
                 .positional(po::positional_options_description().add("folder", 1))
-                .style(po::command_line_style::unix_style & ~po::command_line_style::allow_guessing)
                 .run(),
             values);
   // The caches are those that a run would have, but what to run is only what is asked for here.

@@ -12,6 +12,7 @@
 
 #include "ocelot/devices/cpu/codegen/families.h"
 #include "ocelot/devices/cpu/plan/access.h"
+#include "ocelot/ir/queries.h"
 
 namespace ocelot::cpu {
 namespace {
@@ -33,11 +34,7 @@ constexpr uint32_t kClockTurns = 2;
 
 bool readsClock(const ir::Function& function) {
   return std::ranges::any_of(function.blocks, [](const ir::BasicBlock& block) {
-    return std::ranges::any_of(block.instructions, [](const ir::Instruction& instruction) {
-      return std::ranges::any_of(instruction.operands, [](const ir::Operand& operand) {
-        return operand.kind == ir::Operand::Kind::Special && ir::isClock(operand.special());
-      });
-    });
+    return std::ranges::any_of(block.instructions, ir::readsClock);
   });
 }
 

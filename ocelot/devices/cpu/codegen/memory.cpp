@@ -3,8 +3,8 @@
 #include "ocelot/devices/cpu/codegen/address.h"
 #include "ocelot/devices/cpu/codegen/families.h"
 #include "ocelot/devices/cpu/codegen/prefetch.h"
-#include "ocelot/devices/cpu/plan/access.h"
 #include "ocelot/executive/address_map.h"
+#include "ocelot/ir/queries.h"
 
 namespace ocelot::cpu {
 namespace {
@@ -75,7 +75,7 @@ bool translateLoadOrStore(Step& step) {
   const bool isLocal = mnemonic.space() == Space::Local;
   if (step.has("release")) orderForCompiler(b);
   defineAt(step, [&](Place place) {
-    place.isVolatile = isOrderedAccess(step.instruction);
+    place.isVolatile = ir::isOrderedAccess(step.instruction);
     place.isHot &= step.e.plan.isSmall;
     Value* mask = step.e.mask();
     if (!stores) {

@@ -10,12 +10,6 @@ namespace ocelot::cpu {
 /// Lanes further apart than this many elements are accessed one by one.
 constexpr int64_t kWidestPattern = 4;
 
-/// Whether other threads may watch for a load or store.
-inline bool isOrderedAccess(const ir::Instruction& access) {
-  return access.has("volatile") || access.has("relaxed") || access.has("acquire") ||
-         access.has("release");
-}
-
 /// The address operand of a load, store or atomic, and how many bytes it covers.
 struct Access {
   static std::optional<Access> of(const ir::Instruction& instruction) {

@@ -5,6 +5,7 @@
 #include "ocelot/analysis/loops.h"
 #include "ocelot/devices/cpu/plan/access.h"
 #include "ocelot/executive/device_services.h"
+#include "ocelot/ir/queries.h"
 
 namespace ocelot::cpu {
 namespace {
@@ -18,7 +19,7 @@ bool canSignal(const ir::Instruction& instruction) {
   if (instruction.does(ir::Synchronises)) return instruction.has("cluster");
   if (instruction.does(ir::Ordered | ir::Observes)) return true;
   return instruction.does(ir::WritesMemory) &&
-         (instruction.opcode() != ir::Opcode::St || isOrderedAccess(instruction));
+         (instruction.opcode() != ir::Opcode::St || ir::isOrderedAccess(instruction));
 }
 
 }  // namespace
