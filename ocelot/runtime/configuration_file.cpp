@@ -83,34 +83,55 @@ std::string looseJsonToYaml(std::string_view text) {
   return result;
 }
 
-/// The key as it is spelled in a setting's or a classic one, whatever its letter case.
+constexpr std::pair<std::string_view, DeviceKind> kDeviceSwitches[] = {
+    {"executive.enableNVIDIA", DeviceKind::Nvidia},
+    {"executive.enableLLVM", DeviceKind::Cpu},
+    {"executive.enableEmulated", DeviceKind::Emulator}};
+
+/// Every key that means something: those of the settings, and the classic ones.
+std::vector<std::string> knownKeys() {
+  std::vector<std::string> keys = {"checkpoint.enabled", "trace.memoryChecker",
+                                   "trace.raceDetector"};
+  for (const Setting& setting : settings()) keys.emplace_back(setting.key);
+  for (const ClassicKey& classic : classicKeys()) keys.emplace_back(classic.key);
+  for (const auto& [key, setting] : checkpointKeys()) keys.push_back(key);
+  for (const auto& [key, kind] : kDeviceSwitches) keys.emplace_back(key);
+  for (const generators::MetricKind* kind : generators::metricKinds()) {
+    if (!kind->classicKey.empty())
+      keys.push_back(fmt::format("trace.{}.enabled", kind->classicKey));
+  }
+  for (const transforms::CatalogueRow& row : transforms::catalogue()) {
+    if (!row.classicKey.empty()) keys.push_back(fmt::format("optimizations.{}", row.classicKey));
+  }
+  return keys;
+}
+
+bool sameButForCase(std::string_view left, std::string_view right) {
+  return hydrazine::lowerCase(left) == hydrazine::lowerCase(right);
+}
+
+/// The key, or as much of it as is known, in the letter case that it is known by.
 std::string spelledAsKnown(std::string key) {
-  const auto respell = [&](std::string_view known) {
+  static const std::vector<std::string> kKnownKeys = knownKeys();
+  for (const std::string_view known : kKnownKeys) {
     const size_t length = std::min(key.size(), known.size());
     const auto endsWord = [&](std::string_view text) {
       return text.size() == length || text[length] == '.';
     };
     if (endsWord(key) && endsWord(known) &&
-        hydrazine::lowerCase(key.substr(0, length)) ==
-            hydrazine::lowerCase(known.substr(0, length))) {
+        sameButForCase(key.substr(0, length), known.substr(0, length))) {
       key.replace(0, length, known.substr(0, length));
     }
-  };
-  for (const ClassicKey& classic : classicKeys()) respell(classic.key);
-  for (const Setting& setting : settings()) respell(setting.key);
+  }
   return key;
 }
 
-/// What the library's message about a line leaves out.
-std::string_view hintAbout(std::string_view text, size_t line) {
-  const std::vector<std::string_view> lines = hydrazine::split(text, '\n');
-  const auto isIndentedWithTab = [](std::string_view each) {
-    return each.find('\t') < each.find_first_not_of(" \t");
-  };
-  if (text.find('{') == text.npos && std::ranges::any_of(lines, isIndentedWithTab)) {
-    return "; without braces, lines must be indented with spaces and not with tabs";
+/// The value of a group's key `enabled`, or an undefined node.
+YAML::Node switchOf(const YAML::Node& group) {
+  for (const auto& entry : group) {
+    if (sameButForCase(entry.first.Scalar(), "enabled")) return entry.second;
   }
-  return line < lines.size() && lines[line].starts_with("```") ? "; this line is Markdown" : "";
+  return YAML::Node(YAML::NodeType::Undefined);
 }
 
 class FileReader {
@@ -135,10 +156,6 @@ class FileReader {
 
  private:
   static constexpr size_t kMaxKeyLength = 256;
-  static constexpr std::pair<std::string_view, DeviceKind> kDeviceSwitches[] = {
-      {"executive.enableNVIDIA", DeviceKind::Nvidia},
-      {"executive.enableLLVM", DeviceKind::Cpu},
-      {"executive.enableEmulated", DeviceKind::Emulator}};
 
   void readGroup(const YAML::Node& group, const std::string& prefix) {
     for (const auto& entry : group) {
@@ -163,7 +180,7 @@ class FileReader {
     }
   }
 
-  static bool isSwitchedOff(const YAML::Node& group) { return !group["enabled"].as<bool>(true); }
+  static bool isSwitchedOff(const YAML::Node& group) { return !switchOf(group).as<bool>(true); }
 
   void readSetting(const Setting& setting, const YAML::Node& value, const std::string& origin) {
     if (!seen_.insert(setting.key).second) {
@@ -208,17 +225,17 @@ class FileReader {
         throw Error(origin + ": expected true or false");
       return value ? value.as<bool>() : byDefault;
     };
-    if (!read(group.IsMap() ? group["enabled"] : group, isMemory)) return;
+    if (!read(group.IsMap() ? switchOf(group) : group, isMemory)) return;
     checkers::Settings& checking = configuration_.checking;
     checking.set(isMemory ? Check::Memory : Check::Race, true);
     if (!group.IsMap()) return;
     for (const auto& entry : group) {
       const std::string name = entry.first.Scalar();
-      if (name == option && isMemory) {
+      if (sameButForCase(name, option) && isMemory) {
         checking.set(Check::Init, read(entry.second, false) || checking.has(Check::Init));
-      } else if (name == option) {
+      } else if (sameButForCase(name, option)) {
         checking.sameValueRaces = !read(entry.second, true);
-      } else if (name != "enabled") {
+      } else if (!sameButForCase(name, "enabled")) {
         warn_(fmt::format("{}.{} is an unknown key, and is ignored", origin, name));
       }
     }
@@ -364,16 +381,10 @@ class FileReader {
 
 void applyConfigurationFile(Configuration& configuration, std::string_view text,
                             std::string_view name, const WarningSink& warn) {
-  try {
-    // Text in UTF-16 goes to the library untouched.
-    const bool wide = text.find('\0') != std::string_view::npos;
-    for (const YAML::Node& root :
-         loadYamlDocuments(wide ? std::string(text) : looseJsonToYaml(text))) {
-      FileReader(configuration, name, warn).read(root);
-    }
-  } catch (const YAML::Exception& error) {
-    throw Error(fmt::format("{}:{}: {}{}", name, error.mark.line + 1, error.msg,
-                            hintAbout(text, error.mark.line)));
+  const std::string yaml =
+      isWideText(text) ? std::string(text) : looseJsonToYaml(withKnownLineEnds(text));
+  for (const YAML::Node& root : loadYamlDocuments(yaml, name)) {
+    FileReader(configuration, name, warn).read(root);
   }
 }
 

@@ -15,65 +15,20 @@ namespace ocelot::tools::suite {
 namespace {
 
 using hydrazine::Error;
-using Lines = std::vector<std::string_view>;
 
-constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
-
-/// The library takes an oddly indented line for the rest of a value, or blames one further on. It
-/// also refuses tabs that YAML allows, on lines without content.
-std::string withPlainIndentation(const std::string& path, const Lines& lines) {
-  std::string text;
-  for (size_t i = 0; i < lines.size(); ++i) {
-    const size_t indent = std::min(lines[i].find_first_not_of(" \t"), lines[i].size());
-    const std::string_view content = lines[i].substr(indent);
-    const bool tab = lines[i].find('\t') < indent && !hydrazine::trim(content).empty() &&
-                     !content.starts_with('#');
-    const std::string_view value = content.substr(content.find(':') + 1);
-    if (tab || content.starts_with(kNoBreakSpace) || value.starts_with(kNoBreakSpace)) {
-      throw Error(fmt::format("{}:{}: this line {}; YAML needs plain spaces", path, i + 1,
-                              tab ? "is indented with a tab" : "has a no-break space"));
-    }
-    text.append(i > 0 ? "\n" : "").append(indent, ' ').append(content);
-  }
-  return text;
-}
-
-std::string_view hintFor(const YAML::Exception& error, std::string_view line) {
-  if (line.starts_with("```")) {
-    return "; this line is Markdown, not YAML";
-  }
-  if (error.msg == YAML::ErrorMsg::MAP_VALUE) {
-    return "; check the indentation, and quote a value that holds \": \"";
-  }
-  const bool inBrackets = error.msg.find("flow") != std::string::npos;
-  return inBrackets && line.find("${") != line.npos
-             ? "; inside [ ] and { }, a value with ${ needs quotes"
-             : "";
-}
-
-YAML::Node parse(const std::string& path, const std::string& text) try {
+YAML::Node parse(const std::string& path, const std::string& text) {
   std::optional<YAML::Node> root;
-  for (const YAML::Node& document : runtime::loadYamlDocuments(text)) {
+  for (const YAML::Node& document : runtime::loadYamlDocuments(text, path)) {
     if (document.IsNull()) {
       continue;
     }
     if (root) {
-      throw YAML::Exception(document.Mark(), "a second document starts here; expected one");
+      throw Error(fmt::format("{}:{}: a second document starts here; expected one", path,
+                              document.Mark().line + 1));
     }
     root.emplace(document);
   }
   return root.value_or(YAML::Node());
-} catch (const YAML::Exception& error) {
-  const Lines lines = hydrazine::split(text, '\n');
-  const size_t line = std::clamp<int64_t>(error.mark.line, 0, std::ssize(lines) - 1);
-  throw Error(fmt::format("{}:{}: {}{}", path, line + 1, error.msg, hintFor(error, lines[line])));
-}
-
-/// The library knows no line end but LF and CRLF.
-void replaceLoneCarriageReturns(std::string& text) {
-  for (size_t i = 0; (i = text.find('\r', i)) != text.npos; ++i) {
-    text[i] = text[i + 1] == '\n' ? '\r' : '\n';
-  }
 }
 
 }  // namespace
@@ -85,14 +40,9 @@ Field::Field(const YAML::Node& node, std::string file, int line, std::string key
       key_(std::move(key)) {}
 
 Field Field::load(const std::string& path) {
-  std::string text = hydrazine::readFile(path);
+  const std::string text = hydrazine::readFile(path);
   if (text.starts_with("\177ELF")) {
     throw Error(path + " is a program; name a folder, or a manifest that runs it");
-  }
-  // Text in UTF-16 goes to the library untouched, and JSON may be indented in any way.
-  if (text.find('\0') == text.npos && !hydrazine::trim(text).starts_with('{')) {
-    replaceLoneCarriageReturns(text);
-    text = withPlainIndentation(path, hydrazine::split(text, '\n'));
   }
   return {parse(path, text), path, 1, ""};
 }

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <cctype>
+
 #include "hydrazine/error.h"
 #include "hydrazine/text.h"
 #include "ocelot/runtime/platform.h"
@@ -33,6 +35,8 @@ TEST(Configuration, EverySyntaxMeansTheSame) {
            "// note: this\n{executive: {devices: emulated, // too\n workerThreadLimit: 3}}",
            "\uFEFFexecutive:\r\n  devices: Emulator # note: {\r\n  workerThreadLimit: \"3\"\r\n",
            "{Executive: {DEVICES: [Emulated], workerthreadlimit: 3}}",
+           "// note\rexecutive:\r  devices: emulator\r  workerThreadLimit: 3\r",
+           "executive: {\n\tdevices: emulator,\n\tworkerThreadLimit: 3\n}",
            "executive.devices: emulator\nexecutive.workerThreadLimit: 3",
            "{executive: {enableLLVM: False, enableNVIDIA: False, workerThreadLimit: 3}}",
        }) {
@@ -100,6 +104,27 @@ TEST(Configuration, PassesAreChosenByListOrByClassicSwitches) {
   EXPECT_THAT(reading.warnings, ElementsAre(HasSubstr("hoistSpecialValues is not supported")));
 }
 
+TEST(Configuration, ClassicKeysWorkInAnyLetterCase) {
+  const std::string text = R"({
+    executive: {enableLLVM: false},
+    checkpoint: {enabled: true, kernelFilter: scan},
+    optimizations: {simplifyCFG: true},
+    trace: {
+      branch: {enabled: true},
+      memoryChecker: {enabled: true, checkInitialization: true},
+      raceDetector: {enabled: true},
+      cacheSimulator: {enabled: false, lineSize: 64},
+    },
+  })";
+  std::string capitals = text;
+  for (char& letter : capitals) letter = static_cast<char>(std::toupper(letter));
+  capitals.replace(capitals.find("SCAN"), 4, "scan");
+  const Reading reading = readText(capitals);
+  EXPECT_EQ(reading.configuration, readText(text).configuration);
+  EXPECT_EQ(reading.configuration.passes, "simplify-cfg");
+  EXPECT_THAT(reading.warnings, IsEmpty());
+}
+
 TEST(Configuration, MistakesAreLocated) {
   const std::pair<const char*, const char*> cases[] = {
       {"optimizations: {passes: [dce]}", "optimizations.passes is 'dce': there is no pass"},
@@ -114,7 +139,8 @@ TEST(Configuration, MistakesAreLocated) {
       {"executive: {enableLLVM: false, enableEmulated: false}", "no device"},
       {"{ executive: {\n devices: [cpu }", "file:2:"},
       {"{ executive: {}\n},", "file:2: a stray comma"},
-      {"device:\n  count: 1\n\tmemory: 1G", "not with tabs"},
+      {"device:\n  count: 1\n\tmemory: 1G", "file:3: this line is indented with a tab"},
+      {"device:\r  count: 1\r  memory: lots", "file:3: device.memory is 'lots'"},
       {"just words", "expected keys and values"},
       {"a: &loop {b: *loop}", "too long for a key"},
   };
