@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +11,9 @@ std::string_view trim(std::string_view text);
 std::string lowerCase(std::string_view text);
 /// There is always one more part than there are separators.
 std::vector<std::string_view> split(std::string_view text, char separator);
+std::string_view withoutByteOrderMark(std::string_view text);
+/// "1 kernel", "2 kernels".
+std::string counted(uint64_t count, std::string_view noun);
 
 /// Throws `Error`, naming the file and the cause.
 std::string readFile(const std::string& path);

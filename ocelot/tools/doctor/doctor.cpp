@@ -1,6 +1,7 @@
 #include <filesystem>
 
 #include "hydrazine/error.h"
+#include "hydrazine/text.h"
 #include "ocelot/tools/doctor/checks.h"
 #include "ocelot/tools/programs.h"
 #include "ocelot/tools/verbs.h"
@@ -42,7 +43,7 @@ int doctor(const Arguments& arguments) {
     checkProgram(std::filesystem::exists(files[0]) ? files[0] : findProgram(files[0]), report);
   }
   if (report.problems() != 0) {
-    fmt::print("\n{} found.\n", counted(report.problems(), "problem"));
+    fmt::print("\n{} found.\n", hydrazine::counted(report.problems(), "problem"));
     return 1;
   }
   fmt::print("\nNo problems found.\n");

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "hydrazine/byte_reader.h"
+#include "hydrazine/text.h"
 #include "ocelot/analysis/call_graph.h"
 #include "ocelot/executive/host/host_module.h"
 #include "ocelot/executive/services/refusal.h"
@@ -81,7 +82,7 @@ class KernelCheck {
   void finish() {
     if (runnable_ != 0) {
       report_.good(fmt::format("{} has PTX for {} that Ocelot can run", name_,
-                               counted(runnable_, "kernel")));
+                               hydrazine::counted(runnable_, "kernel")));
     }
   }
 

@@ -7,11 +7,6 @@
 
 namespace ocelot::tools {
 
-/// "1 kernel", "2 kernels".
-inline std::string counted(size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 /// What `ocelot doctor` finds, printed as it goes. It says nothing twice.
 class Report {
  public:

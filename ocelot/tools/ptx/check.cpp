@@ -3,14 +3,16 @@
 #include <map>
 
 #include "hydrazine/log.h"
+#include "hydrazine/text.h"
 #include "ocelot/ir/verifier.h"
-#include "ocelot/tools/doctor/report.h"
 #include "ocelot/tools/ptx/commands.h"
 #include "ocelot/tools/ptx/output.h"
 #include "ocelot/tools/ptx/selection.h"
 
 namespace ocelot::tools::ptx {
 namespace {
+
+using hydrazine::counted;
 
 /// Warns once of each instruction that Ocelot cannot execute, and returns a line of summary.
 std::string review(const ir::Module& module, const std::string& target) {

@@ -11,6 +11,7 @@
 
 #include "hydrazine/error.h"
 #include "hydrazine/mapped_file.h"
+#include "hydrazine/text.h"
 
 namespace ocelot::tools::suite {
 
@@ -69,10 +70,7 @@ struct Token {
 class Tokenizer {
  public:
   Tokenizer(std::string_view text, const Comparison& comparison)
-      : rest_(text), comparison_(comparison) {
-    constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-    rest_.remove_prefix(rest_.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
-  }
+      : rest_(hydrazine::withoutByteOrderMark(text)), comparison_(comparison) {}
 
   size_t lineNumber() const { return lineNumber_; }
 

@@ -15,9 +15,7 @@ std::vector<std::string> readSourceLines(const std::string& path) try {
   std::error_code ignored;
   if (std::filesystem::file_size(path, ignored) > kMostSourceBytes) return {};
   const std::string contents = hydrazine::readFile(path);
-  std::string_view text = contents;
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  const std::string_view text = hydrazine::withoutByteOrderMark(contents);
   std::vector<std::string> lines;
   for (const std::string_view line : hydrazine::split(text, '\n')) {
     lines.emplace_back(line.substr(0, line.find_last_not_of(" \t\r") + 1));

@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "hydrazine/bits.h"
-#include "ocelot/tools/doctor/report.h"
+#include "hydrazine/text.h"
 #include "ocelot/tools/ptx/selection.h"
 #include "ocelot/trace/source.h"
 #include "ocelot/transforms/link.h"
@@ -14,6 +14,7 @@
 namespace ocelot::tools::ptx {
 namespace {
 
+using hydrazine::counted;
 using Keys = std::initializer_list<std::string_view>;
 
 constexpr std::string_view kDescriptionVersion = "1";
