@@ -131,6 +131,22 @@ class Queue {
   virtual void prefetch(const Region& /*start*/, uint64_t /*bytes*/, const Adapter* /*place*/) {}
 };
 
+struct GraphNode {
+  /// None for a node that only joins others.
+  std::optional<Command> command;
+  /// Indices of earlier nodes.
+  std::vector<size_t> dependencies;
+};
+
+/// A graph that its device launches as a whole.
+class CompiledGraph {
+ public:
+  virtual ~CompiledGraph() = default;
+
+  /// Says whether it could: the queue must be one of the device's own.
+  virtual bool launch(Queue& queue) const = 0;
+};
+
 /// What a kernel needs and declares.
 struct FunctionInfo {
   std::string name;
@@ -234,6 +250,16 @@ class Device {
 
   /// A lower number is a higher priority.
   virtual std::unique_ptr<Queue> createQueue(int priority) = 0;
+  /// Whether a `HostCommand` may submit work and wait for it.
+  virtual bool hostCommandsMayUseQueues() const { return true; }
+
+  /// Whether `compileGraph` is worth trying.
+  virtual bool compilesGraphs() const { return false; }
+  /// Null unless `queue` is one of its own, and it can launch all of the nodes as a whole.
+  virtual std::shared_ptr<const CompiledGraph> compileGraph(const Queue& /*queue*/,
+                                                            std::vector<GraphNode> /*nodes*/) {
+    return nullptr;
+  }
 
   virtual uint64_t limit(Limit limit) const = 0;
   virtual void setLimit(Limit limit, uint64_t value) = 0;
@@ -260,7 +286,7 @@ class Adapter {
   virtual uint64_t freeMemory() const = 0;
   virtual std::shared_ptr<Device> open() = 0;
 
-  /// Whether kernels run in this process. If not, a `HostCommand` must not use any queue.
+  /// Whether kernels run in this process.
   virtual bool isHost() const { return true; }
   /// Whether its kernels can use another's memory.
   virtual bool canAccess(const Adapter& peer) const { return peer.isHost(); }

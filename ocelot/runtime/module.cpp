@@ -161,7 +161,7 @@ std::shared_ptr<Module> Module::load(Context& context, std::shared_ptr<Program> 
 Module::Module(Context& context, std::shared_ptr<Program> program)
     : context_(context.shared_from_this()),
       program_(std::move(program)),
-      loaded_(program_->loadOn(context.device())) {}
+      loaded_(program_->loadIn(context)) {}
 
 void Module::unload() {
   collectBlockCounts(*this);

@@ -99,10 +99,13 @@ void Program::borrowManagedVariables(executive::Device& host) {
   }
 }
 
-std::shared_ptr<executive::DeviceModule> Program::loadOn(executive::Device& device) {
+std::shared_ptr<executive::DeviceModule> Program::loadIn(const Context& context) {
+  executive::Device& device = context.device();
   const std::lock_guard lock(mutex_);
   try {
-    if (nvidia::isGpu(device)) return device.loadImage(image_, codeIfAny(), managed_);
+    if (!context.visibleDevice().adapter().isHost()) {
+      return device.loadImage(image_, codeIfAny(), managed_);
+    }
     borrowManagedVariables(device);
     return device.load(code(), managed_);
   } catch (const StatusError&) {

@@ -13,6 +13,7 @@
 
 namespace ocelot::runtime {
 
+class Context;
 class KernelSymbol;
 
 /// Code that belongs to no context: a registered fat binary, a library, or what a module was loaded
@@ -36,7 +37,7 @@ class Program final : public Object, public std::enable_shared_from_this<Program
   std::shared_ptr<KernelSymbol> kernel(const std::string& name);
 
   /// Its managed variables are made by the first load and last until `unload`.
-  std::shared_ptr<executive::DeviceModule> loadOn(executive::Device& device);
+  std::shared_ptr<executive::DeviceModule> loadIn(const Context& context);
   /// Takes it out of every context, and withdraws it.
   void unload();
 

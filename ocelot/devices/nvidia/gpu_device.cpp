@@ -31,10 +31,6 @@ void noteEnded(Track& track, uint64_t count) {
 
 }  // namespace
 
-bool isGpu(const executive::Device& device) {
-  return dynamic_cast<const GpuDevice*>(&device) != nullptr;
-}
-
 thread_local bool GpuDevice::inCallback = false;
 
 GpuDevice::GpuDevice(std::shared_ptr<const GpuAdapter> adapter) : adapter_(std::move(adapter)) {

@@ -12,6 +12,7 @@ namespace {
 
 using executive::CopyCommand;
 using executive::FillCommand;
+using executive::GraphNode;
 using executive::LaunchCommand;
 
 bool canRecord(const GraphNode& node) {
@@ -59,7 +60,7 @@ void record(const GpuDevice& device, std::vector<GraphNode>& nodes, CUstream str
   }
 }
 
-class GpuGraph final : public CompiledGraph {
+class GpuGraph final : public executive::CompiledGraph {
  public:
   GpuGraph(std::shared_ptr<GpuDevice> device, CUgraphExec handle, std::vector<GraphNode> nodes)
       : device_(std::move(device)), handle_(handle), nodes_(std::move(nodes)) {}
@@ -86,17 +87,16 @@ class GpuGraph final : public CompiledGraph {
 
 }  // namespace
 
-std::shared_ptr<const CompiledGraph> compileGraph(const executive::Queue& queue,
-                                                  std::vector<GraphNode> nodes) {
-  const std::shared_ptr<GpuDevice> device = partsOf(queue).device;
-  if (!device || !std::ranges::all_of(nodes, canRecord)) return nullptr;
-  const std::shared_ptr<Track> track = device->openTrack(0);
+std::shared_ptr<const executive::CompiledGraph> GpuDevice::compileGraph(
+    const executive::Queue& queue, std::vector<GraphNode> nodes) {
+  if (partsOf(queue).device.get() != this || !std::ranges::all_of(nodes, canRecord)) return nullptr;
+  const std::shared_ptr<Track> track = openTrack(0);
   if (driver.StreamBeginCapture(track->stream, CU_STREAM_CAPTURE_MODE_RELAXED) != CUDA_SUCCESS) {
     return nullptr;
   }
   bool isWhole = true;
   try {
-    record(*device, nodes, track->stream);
+    record(*this, nodes, track->stream);
   } catch (const executive::StatusError&) {
     // If the cause is the program's, launching the nodes one by one reports it.
     isWhole = false;
@@ -106,7 +106,8 @@ std::shared_ptr<const CompiledGraph> compileGraph(const executive::Queue& queue,
   isWhole &= driver.StreamEndCapture(track->stream, &graph) == CUDA_SUCCESS;
   isWhole = isWhole && driver.GraphInstantiateWithFlags(&handle, graph, 0) == CUDA_SUCCESS;
   if (graph) driver.GraphDestroy(graph);
-  return isWhole ? std::make_shared<GpuGraph>(device, handle, std::move(nodes)) : nullptr;
+  return isWhole ? std::make_shared<GpuGraph>(shared_from_this(), handle, std::move(nodes))
+                 : nullptr;
 }
 
 }  // namespace ocelot::nvidia

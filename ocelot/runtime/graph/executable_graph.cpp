@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "ocelot/devices/nvidia/gpus.h"
 #include "ocelot/executive/observation.h"
 #include "ocelot/runtime/capture/hooks.h"
 #include "ocelot/runtime/context.h"
@@ -98,10 +97,10 @@ class Pairing {
 /// Adds a plan's steps after the nodes `before`, and then a node that ends them all. Says whether
 /// each is one command of `context`, or none.
 bool flatten(Plan& plan, const Context& context, const std::vector<size_t>& before,
-             std::vector<nvidia::GraphNode>& nodes) {
+             std::vector<executive::GraphNode>& nodes) {
   std::vector<size_t> ends;
   for (Step& step : plan.steps()) {
-    nvidia::GraphNode node;
+    executive::GraphNode node;
     for (const size_t dependency : step.dependencies) node.dependencies.push_back(ends[dependency]);
     if (node.dependencies.empty()) node.dependencies = before;
     const Action* action = step.enabled ? &step.action : nullptr;
@@ -123,7 +122,7 @@ bool flatten(Plan& plan, const Context& context, const std::vector<size_t>& befo
     ends.push_back(nodes.size());
     nodes.push_back(std::move(node));
   }
-  nvidia::GraphNode& last = nodes.emplace_back();
+  executive::GraphNode& last = nodes.emplace_back();
   for (const size_t sink : plan.sinks()) last.dependencies.push_back(ends[sink]);
   if (ends.empty()) last.dependencies = before;
   return true;
@@ -209,11 +208,12 @@ void ExecutableGraph::submit(executive::Queue& queue) {
 }
 
 bool ExecutableGraph::launchAsWhole(executive::Queue& queue) {
-  if (context_->visibleDevice().adapter().isHost()) return false;
-  if (std::vector<nvidia::GraphNode> nodes; launchesUntilCompiled_ > 0 &&
-                                            --launchesUntilCompiled_ == 0 &&
-                                            flatten(plan_, *context_, {}, nodes)) {
-    compiled_ = nvidia::compileGraph(queue, std::move(nodes));
+  executive::Device& device = context_->device();
+  if (!device.compilesGraphs()) return false;
+  if (launchesUntilCompiled_ > 0 && --launchesUntilCompiled_ == 0) {
+    std::vector<executive::GraphNode> nodes;
+    if (flatten(plan_, *context_, {}, nodes))
+      compiled_ = device.compileGraph(queue, std::move(nodes));
   }
   return compiled_ && compiled_->launch(queue);
 }

@@ -7,10 +7,6 @@
 #include "ocelot/runtime/graph/graph_memory.h"
 #include "ocelot/runtime/graph/plan.h"
 
-namespace ocelot::nvidia {
-class CompiledGraph;
-}
-
 namespace ocelot::runtime {
 
 /// Why an executable graph cannot take on the parameters of a graph.
@@ -74,9 +70,9 @@ class ExecutableGraph final : public Object {
   std::unordered_map<Handle, Plan::Step*> steps_;
   std::shared_ptr<const Resources> resources_;
   std::shared_ptr<const executive::Marker> lastEnd_;
-  /// On a GPU, the driver's form of the plan, if it has one.
-  std::shared_ptr<const nvidia::CompiledGraph> compiled_;
-  /// The launch that makes this 0 makes that.
+  /// The device's own form of the plan, if it has one.
+  std::shared_ptr<const executive::CompiledGraph> compiled_;
+  /// The launch that counts this down to 0 compiles the plan.
   int launchesUntilCompiled_ = 1;
   /// For launches into a stream of another context.
   std::unique_ptr<executive::Queue> ownQueue_;

@@ -104,7 +104,7 @@ struct Submitter {
   void operator()(const ConditionalAction& conditional) const {
     const ConditionalRun run{conditional.kind, conditional.condition->word, step.nested,
                              step.bodyQueue, context.shared_from_this()};
-    if (context.visibleDevice().adapter().isHost()) return submit(executive::HostCommand{run});
+    if (context.device().hostCommandsMayUseQueues()) return submit(executive::HostCommand{run});
     // A GPU's host functions cannot queue work, so the launching thread waits and decides.
     queue.mark(false)->wait();
     run(context.device().failure());
