@@ -1,10 +1,12 @@
 #include "ocelot/api/boundary.h"
 
 #include <string>
+#include <system_error>
 #include <utility>
 
 #include "ocelot/api/error.h"
 #include "ocelot/runtime/context.h"
+#include "ocelot/runtime/failure.h"
 #include "ocelot/runtime/thread_state.h"
 
 namespace ocelot::api {
@@ -25,6 +27,10 @@ void rethrow(const char* function) {
     throw errorOf(Status::InvalidValue, error.what());
   } catch (const std::bad_alloc&) {
     throw errorOf(Status::OutOfMemory, "");
+  } catch (const std::system_error&) {
+    const runtime::Failure failure = runtime::currentFailure();
+    if (failure.status != Status::OutOfMemory) throw;
+    throw errorOf(failure.status, failure.text);
   }
 }
 

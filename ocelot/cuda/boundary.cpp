@@ -1,31 +1,21 @@
 #include "ocelot/cuda/boundary.h"
 
+#include <new>
 #include <string>
-#include <system_error>
 
 #include "hydrazine/log.h"
+#include "ocelot/runtime/failure.h"
 
 namespace ocelot::cuda {
 
 Status statusOfException() noexcept {
+  const auto [status, text] = runtime::currentFailure();
   try {
-    throw;
-  } catch (const runtime::StatusError& error) {
-    if (*error.what() != '\0') {
-      hydrazine::logErrorOnce(error.what());
-    }
-    return error.status();
+    if (*text != '\0') hydrazine::logErrorOnce(text);
   } catch (const std::bad_alloc&) {
-    return Status::OutOfMemory;
-  } catch (const std::system_error& error) {
-    hydrazine::logErrorOnce(error.what());
-    return Status::OperatingSystem;
-  } catch (const std::exception& error) {
-    hydrazine::logErrorOnce(error.what());
-    return Status::Unknown;
-  } catch (...) {
-    return Status::Unknown;
+    hydrazine::logError(text);
   }
+  return status;
 }
 
 Status reportUnsupported(const char* what) noexcept {

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "hydrazine/log.h"
 #include "ocelot/checkers/checker.h"
 #include "ocelot/debugger/debugger.h"
 #include "ocelot/executive/observation.h"
@@ -90,12 +91,22 @@ ApiCall::ApiCall(const char* function) {
   if (!std::string_view(function).starts_with("cu")) return;
   inApiCall = true;
   function_ = function;
-  executive::notifyAll(&Observer::apiCallBegin, function_);
+  try {
+    executive::notifyAll(&Observer::apiCallBegin, function_);
+  } catch (...) {
+    inApiCall = false;
+    throw;
+  }
 }
 
 ApiCall::~ApiCall() {
   if (function_ == nullptr) return;
-  executive::notifyAll(&Observer::apiCallEnd, function_);
+  try {
+    executive::notifyAll(&Observer::apiCallEnd, function_);
+  } catch (...) {
+    // The call has done its work, so it cannot fail now.
+    hydrazine::logError("an observer has missed the end of a call");
+  }
   inApiCall = false;
 }
 

@@ -2,6 +2,9 @@
 
 #include <pthread.h>
 
+#include <cstddef>
+#include <new>
+
 #include "ocelot/runtime/context.h"
 #include "ocelot/runtime/platform.h"
 #include "ocelot/runtime/stream.h"
@@ -9,13 +12,15 @@
 namespace ocelot::runtime {
 namespace {
 
+/// Not on the heap, so that there is somewhere to note that memory has run out.
+alignas(ThreadState) thread_local std::byte threadStateRoom[sizeof(ThreadState)];
 thread_local ThreadState* threadState = nullptr;
 
 /// Unlike that of a `thread_local` object, a key's destructor is not run by `exit`.
 pthread_key_t createCleanUpKey() {
   pthread_key_t key{};
   pthread_key_create(&key, [](void* state) {
-    delete static_cast<ThreadState*>(state);
+    static_cast<ThreadState*>(state)->~ThreadState();
     threadState = nullptr;
   });
   return key;
@@ -36,7 +41,7 @@ VisibleDevice* deviceWithPrimary(Handle context) {
 ThreadState& ThreadState::get() {
   if (!threadState) {
     static const pthread_key_t key = createCleanUpKey();
-    threadState = new ThreadState;
+    threadState = new (threadStateRoom) ThreadState;
     pthread_setspecific(key, threadState);
   }
   return *threadState;

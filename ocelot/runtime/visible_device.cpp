@@ -25,8 +25,9 @@ std::shared_ptr<Context> VisibleDevice::usePrimary() {
 
 std::shared_ptr<Context> VisibleDevice::retainPrimary() {
   const std::lock_guard lock(mutex_);
+  std::shared_ptr<Context> context = openPrimary();
   ++retained_;
-  return openPrimary();
+  return context;
 }
 
 void VisibleDevice::releasePrimary() {

@@ -1,4 +1,5 @@
 // Mistakes that must each give a CUDA error, and leave the process alive.
+#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -125,6 +126,22 @@ SCENARIO(unsupportedFunction) {
     EXPECT(cudaErrorNotSupported, cudaDeviceGetNvSciSyncAttributes(nullptr, 0, 0));
     EXPECT(cudaErrorNotSupported, cudaGetLastError());
   }
+}
+
+SCENARIO(noRoomForAThread) {
+  int calls = 0;
+  const cudaHostFn_t count = [](void* counter) { ++*static_cast<int*>(counter); };
+  pthread_attr_t usual, vast;
+  OK(cudaFree(nullptr));
+  OK(pthread_getattr_default_np(&usual));
+  OK(pthread_attr_init(&vast));
+  OK(pthread_attr_setstacksize(&vast, size_t{1} << 47));
+  OK(pthread_setattr_default_np(&vast));
+  EXPECT(cudaErrorMemoryAllocation, cudaLaunchHostFunc(nullptr, count, &calls));
+  OK(pthread_setattr_default_np(&usual));
+  OK(cudaLaunchHostFunc(nullptr, count, &calls));
+  OK(cudaDeviceSynchronize());
+  EXPECT(1, calls);
 }
 
 __global__ void waitFor(volatile int* flag) {

@@ -18,8 +18,8 @@ namespace ocelot::cuda {
 /// The body of a driver function that needs `cuInit`, as nearly all do.
 template <typename Body>
 CUresult driverCall(const Body& body, const char* function = __builtin_FUNCTION()) noexcept {
-  const runtime::ApiCall call(function);
   const Status status = guarded([&] {
+    const runtime::ApiCall call(function);
     runtime::Platform::get();
     return body();
   });

@@ -4,9 +4,11 @@
 
 #include <map>
 #include <mutex>
+#include <new>
 
 #include "hydrazine/log.h"
 #include "ocelot/runtime/context.h"
+#include "ocelot/runtime/failure.h"
 #include "ocelot/runtime/host_pointers.h"
 #include "ocelot/runtime/images.h"
 #include "ocelot/runtime/launch.h"
@@ -92,12 +94,15 @@ Dim3 dimensions(int x, int y, int z) {
 }
 
 /// Says so every time, since callers declare the function `void` and never see its result.
-int reportFailure(Status status, std::string_view cause) {
-  const int code = static_cast<int>(status);
-  if (const char* text = executive::describeError(code); cause.empty() && text) {
-    cause = text;
+int reportFailure(const Failure& failure) {
+  const int code = static_cast<int>(failure.status);
+  const char* cause = *failure.text != '\0' ? failure.text : executive::describeError(code);
+  try {
+    hydrazine::logError(
+        fmt::format("ptx_run failed with CUDA error {}: {}", code, cause ? cause : ""));
+  } catch (const std::bad_alloc&) {
+    hydrazine::logError("ptx_run failed, and memory has run out");
   }
-  hydrazine::logError(fmt::format("ptx_run failed with CUDA error {}: {}", code, cause));
   return code;
 }
 
@@ -119,10 +124,8 @@ extern "C" [[gnu::visibility("default")]] int ptx_run(const char* source, int co
                  .block = dimensions(blockX, blockY, blockZ),
                  .dynamicSharedBytes = static_cast<unsigned>(sharedBytes)});
     return 0;
-  } catch (const StatusError& error) {
-    return reportFailure(error.status(), error.what());
-  } catch (const std::exception& error) {
-    return reportFailure(Status::Unknown, error.what());
+  } catch (...) {
+    return reportFailure(currentFailure());
   }
 }
 

@@ -2,9 +2,20 @@
 
 #include <thread>
 
+#include "hydrazine/log.h"
 #include "ocelot/runtime/thread_state.h"
 
 namespace ocelot::runtime {
+namespace {
+
+/// A graph lets go in its destructor, where there is nobody to return an error to.
+void releaseForGraph(UserObject& object) noexcept try {
+  object.release(1);
+} catch (const std::exception&) {
+  hydrazine::logError("a user object is not destroyed, for lack of memory or of a thread");
+}
+
+}  // namespace
 
 void UserObject::retain(uint64_t count) {
   const std::lock_guard lock(mutex_);
@@ -17,15 +28,15 @@ bool UserObject::release(uint64_t count) {
   if (count > count_) {
     return false;
   }
-  count_ -= count;
-  if (count_ == 0) {
-    withdraw(*this);
+  if (count == count_) {
     // The caller may hold a lock that the destructor takes.
     std::thread([destructor = destructor_, data = data_] {
       ThreadState::get().inHostFunction = true;
       destructor(data);
     }).detach();
+    withdraw(*this);
   }
+  count_ -= count;
   return true;
 }
 
@@ -33,7 +44,7 @@ void UserObjectReferences::retain(const std::shared_ptr<UserObject>& object, uns
   if (!held_.contains(object->handle())) {
     object->retain(1);
     held_[object->handle()].reference = {object.get(),
-                                         [object](UserObject*) { object->release(1); }};
+                                         [object](UserObject*) { releaseForGraph(*object); }};
   }
   held_[object->handle()].count += count;
 }
