@@ -257,7 +257,7 @@ class Device {
   virtual bool compilesGraphs() const { return false; }
   /// Null unless `queue` is one of its own, and it can launch all of the nodes as a whole.
   virtual std::shared_ptr<const CompiledGraph> compileGraph(const Queue& /*queue*/,
-                                                            std::vector<GraphNode> /*nodes*/) {
+                                                            std::vector<GraphNode>&& /*nodes*/) {
     return nullptr;
   }
 

@@ -56,7 +56,7 @@ class GpuDevice final : public executive::Device, public std::enable_shared_from
   bool compilesGraphs() const override { return true; }
   /// Takes launches, and copies and fills without pageable memory.
   std::shared_ptr<const executive::CompiledGraph> compileGraph(
-      const executive::Queue& queue, std::vector<executive::GraphNode> nodes) override;
+      const executive::Queue& queue, std::vector<executive::GraphNode>&& nodes) override;
 
   void setPeerAccess(Device& peer, bool allowed) override;
   uint64_t limit(executive::Limit limit) const override;

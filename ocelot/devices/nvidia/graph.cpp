@@ -88,7 +88,7 @@ class GpuGraph final : public executive::CompiledGraph {
 }  // namespace
 
 std::shared_ptr<const executive::CompiledGraph> GpuDevice::compileGraph(
-    const executive::Queue& queue, std::vector<GraphNode> nodes) {
+    const executive::Queue& queue, std::vector<GraphNode>&& nodes) {
   if (partsOf(queue).device.get() != this || !std::ranges::all_of(nodes, canRecord)) return nullptr;
   const std::shared_ptr<Track> track = openTrack(0);
   if (driver.StreamBeginCapture(track->stream, CU_STREAM_CAPTURE_MODE_RELAXED) != CUDA_SUCCESS) {
