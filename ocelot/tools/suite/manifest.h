@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "ocelot/tools/suite/field.h"
+#include "ocelot/tools/field.h"
 #include "ocelot/tools/suite/matrix.h"
 #include "ocelot/tools/suite/run.h"
 #include "ocelot/tools/suite/words.h"

@@ -6,12 +6,15 @@
 #include <map>
 
 #include "hydrazine/error.h"
+#include "hydrazine/quoting.h"
 #include "hydrazine/text.h"
-#include "ocelot/tools/suite/field.h"
+#include "ocelot/tools/field.h"
 #include "ocelot/tools/suite/progress.h"
 
 namespace ocelot::tools::suite {
 namespace {
+
+using hydrazine::jsonString;
 
 constexpr std::string_view kSavedFormat = "ocelot-suite-results";
 constexpr std::string_view kSavedVersion = "1";
@@ -20,23 +23,15 @@ constexpr double kLeastSlowdownSeconds = 0.2;
 /// How much of a log's end goes into a JUnit file.
 constexpr size_t kQuotedLogBytes = 16 << 10;
 
-using Escapes = std::map<char, std::string_view>;
-
-std::string escaped(std::string_view text, const Escapes& escapes) {
+std::string xml(std::string_view text) {
+  static const std::map<char, std::string_view> kEscapes = {
+      {'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}, {'"', "&quot;"}};
   std::string result;
   for (const char letter : printable(text)) {
-    const auto escape = escapes.find(letter);
-    result += escape != escapes.end() ? escape->second : std::string_view(&letter, 1);
+    const auto escape = kEscapes.find(letter);
+    result += escape != kEscapes.end() ? escape->second : std::string_view(&letter, 1);
   }
   return result;
-}
-
-std::string xml(std::string_view text) {
-  return escaped(text, {{'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}, {'"', "&quot;"}});
-}
-
-std::string json(std::string_view text) {
-  return '"' + escaped(text, {{'"', "\\\""}, {'\\', "\\\\"}, {'\n', "\\n"}, {'\t', "\\t"}}) + '"';
 }
 
 std::string endOfLog(const Result& result) try {
@@ -145,12 +140,13 @@ std::string junitOf(Results results, const std::string& suite) {
 std::string jsonOf(Results results, const std::string& suite) {
   std::vector<std::string> rows;
   for (const Result& result : results) {
-    rows.push_back(
-        fmt::format(R"({{"name": {}, "device": {}, "checks": {}, "outcome": {}, "reason": {}, )"
-                    R"("seconds": {:.3f}, "cpuSeconds": {:.3f}, "log": {}}})",
-                    json(result.name), json(result.column.device), json(result.column.checks),
-                    json(kOutcomeNames[static_cast<size_t>(result.outcome)]), json(result.reason),
-                    result.seconds, result.cpuSeconds, json(result.log)));
+    rows.push_back(fmt::format(
+        R"({{"name": {}, "device": {}, "checks": {}, "outcome": {}, "reason": {}, )"
+        R"("seconds": {:.3f}, "cpuSeconds": {:.3f}, "log": {}}})",
+        jsonString(result.name), jsonString(result.column.device), jsonString(result.column.checks),
+        jsonString(kOutcomeNames[static_cast<size_t>(result.outcome)]),
+        jsonString(printable(result.reason)), result.seconds, result.cpuSeconds,
+        jsonString(result.log)));
   }
   return fmt::format(R"({{
   "format": {},
@@ -162,8 +158,8 @@ std::string jsonOf(Results results, const std::string& suite) {
   ]
 }}
 )",
-                     json(kSavedFormat), kSavedVersion, json(OCELOT_VERSION), json(suite),
-                     fmt::join(rows, ",\n    "));
+                     jsonString(kSavedFormat), kSavedVersion, jsonString(OCELOT_VERSION),
+                     jsonString(suite), fmt::join(rows, ",\n    "));
 }
 
 std::vector<Result> loadSavedRun(const std::string& path) {

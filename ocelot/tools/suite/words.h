@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "ocelot/tools/suite/field.h"
+#include "ocelot/tools/field.h"
 #include "ocelot/tools/suite/run.h"
 
 namespace ocelot::tools::suite {

@@ -3,13 +3,11 @@
 #include <filesystem>
 #include <optional>
 
+#include "ocelot/tools/field.h"
 #include "ocelot/tools/ptx/launch/array.h"
-#include "ocelot/tools/suite/field.h"
 
 /// The keys of a launch description that make an array. Mistakes are thrown with their line.
 namespace ocelot::tools::ptx {
-
-using suite::Field;
 
 /// Stricter than `Field::integer`: see `parseInteger`.
 WideInteger integerIn(const Field& field, WideInteger least, WideInteger most);

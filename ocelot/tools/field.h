@@ -13,7 +13,7 @@ namespace YAML {  // NOLINT(readability-identifier-naming)
 class Node;
 }
 
-namespace ocelot::tools::suite {
+namespace ocelot::tools {
 
 /// A value in a YAML or JSON file that knows where it stands. Asking it for what it is not throws a
 /// `hydrazine::Error` that names the file, line and key.
@@ -62,4 +62,4 @@ class Field {
   std::string key_;
 };
 
-}  // namespace ocelot::tools::suite
+}  // namespace ocelot::tools

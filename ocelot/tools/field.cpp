@@ -1,4 +1,4 @@
-#include "ocelot/tools/suite/field.h"
+#include "ocelot/tools/field.h"
 
 #include <fmt/format.h>
 #include <yaml-cpp/yaml.h>
@@ -11,7 +11,7 @@
 #include "hydrazine/text.h"
 #include "ocelot/runtime/yaml_documents.h"
 
-namespace ocelot::tools::suite {
+namespace ocelot::tools {
 namespace {
 
 using hydrazine::Error;
@@ -164,4 +164,4 @@ void Field::requireVersion(std::string_view version) const {
   }
 }
 
-}  // namespace ocelot::tools::suite
+}  // namespace ocelot::tools
