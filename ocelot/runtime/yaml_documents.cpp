@@ -100,6 +100,10 @@ std::string_view hintFor(const YAML::Exception& error, std::string_view line) {
   if (error.msg == YAML::ErrorMsg::MAP_VALUE) {
     return "; check the indentation, and quote a value that holds \": \"";
   }
+  if ((error.msg == YAML::ErrorMsg::END_OF_MAP || error.msg == YAML::ErrorMsg::END_OF_SEQ) &&
+      hydrazine::trim(line).ends_with(',')) {
+    return "; outside [ ] and { }, no comma ends a line";
+  }
   const bool inBrackets = error.msg.find("flow") != std::string::npos;
   return inBrackets && line.find("${") != line.npos
              ? "; inside [ ] and { }, a value with ${ needs quotes"

@@ -151,11 +151,15 @@ std::optional<Field> Field::find(std::string_view key) const {
 }
 
 Field Field::require(std::string_view key) const {
-  const std::optional<Field> found = find(key);
-  if (!found) {
-    fail(fmt::format("the key '{}' is missing", key));
+  if (const std::optional<Field> found = find(key)) {
+    return *found;
   }
-  return *found;
+  for (const Field& entry : entries()) {
+    if (hydrazine::lowerCase(entry.key_) == key) {
+      entry.fail(fmt::format("unknown key; it is written '{}'", key));
+    }
+  }
+  fail(fmt::format("the key '{}' is missing", key));
 }
 
 void Field::requireVersion(std::string_view version) const {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdio>
 
 #include "hydrazine/error.h"
 #include "hydrazine/log.h"
@@ -36,6 +37,7 @@ void printUsage(std::FILE* stream) {
     fmt::print(stream, "  {:<10}{}\n", verb.name, verb.summary);
   }
   fmt::print(stream, "\n`ocelot COMMAND --help` lists a command's options.\n");
+  fmt::print(stream, "\nExample:\n  ocelot run -- ./app\n");
 }
 
 int dispatch(const Arguments& arguments) {
@@ -44,6 +46,9 @@ int dispatch(const Arguments& arguments) {
     return kUsageStatus;
   }
   const std::string& first = arguments.front();
+  if (first == "help" && arguments.size() > 1) {
+    return dispatch({arguments[1], "--help"});
+  }
   if (first == "--help" || first == "-h" || first == "help") {
     printUsage(stdout);
     return 0;
@@ -65,7 +70,11 @@ int dispatch(const Arguments& arguments) {
 
 int main(int argc, char** argv) {
   try {
-    return ocelot::tools::dispatch({argv + 1, argv + argc});
+    const int status = ocelot::tools::dispatch({argv + 1, argv + argc});
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+      throw hydrazine::Error("cannot write standard output");
+    }
+    return status;
   } catch (const std::exception& error) {
     hydrazine::logError(error.what());
     return ocelot::tools::kUsageStatus;

@@ -58,6 +58,8 @@ class Launches(RunTest):
         code = self.read("kernels.ptx")
         self.assertEqual(self.ptx("run", "saxpy.yaml", "-", *EMULATOR, "-o", "out", stdin=code), "")
         self.assertEqual(self.read("out"), SAXPY)
+        shouting = self.write("SAXPY.YML", self.read("saxpy.yaml"))
+        self.assertEqual(self.ptx("run", shouting, "kernels.ptx", *EMULATOR), SAXPY)
         self.saxpy("print: true", "save: y.npy", "-o", "y.npy", status=2)
         self.assertIn("named for two outputs", self.errors)
         self.refuses("no launch description", "run", "kernels.ptx", status=2)

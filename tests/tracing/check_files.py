@@ -42,6 +42,8 @@ class Recording(Case):
     def test_the_trace_holds_its_ptx(self) -> None:
         self.launch("--trace t", DETOUR)
         self.ocelot("trace export t -o kept.ptx")
+        self.ocelot("trace export t -o KEPT.PTX")
+        self.assertEqual(self.read("KEPT.PTX"), self.read("kept.ptx"))
         self.ocelot("run --trace again --", *launcher(DETOUR, ptx=self.folder / "kept.ptx"))
         self.assertEqual(self.export("t"), self.export("again"))
         branch = self.export("t --table code")[3]

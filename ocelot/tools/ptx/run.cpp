@@ -5,6 +5,7 @@
 
 #include "hydrazine/mapped_file.h"
 #include "hydrazine/quoting.h"
+#include "hydrazine/text.h"
 #include "ocelot/runtime/configuration.h"
 #include "ocelot/tools/ptx/commands.h"
 #include "ocelot/tools/ptx/launch/description.h"
@@ -24,7 +25,8 @@ using hydrazine::Error;
 /// Takes the description out of the operands: the one that is named like YAML, or else the last.
 std::string takeDescription(std::vector<std::string>& files) {
   auto found = std::ranges::find_if(files, [](const std::string& file) {
-    return file.ends_with(".yaml") || file.ends_with(".yml") || file.ends_with(".json");
+    const std::string name = hydrazine::lowerCase(file);
+    return name.ends_with(".yaml") || name.ends_with(".yml") || name.ends_with(".json");
   });
   if (found == files.end()) --found;
   std::string path = *found;

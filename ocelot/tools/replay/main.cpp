@@ -90,7 +90,7 @@ int statusOf(const Verdict& verdict) {
 /// A capture that is refused does not keep the others from being replayed.
 int replayFiles(char** arguments, const std::vector<std::string>& paths) {
   // Never destroyed: observers may use it until the process has ended.
-  auto& device = *new ReplayDevice(arguments, [](Configuration& /*configuration*/) {});
+  static auto& device = *new ReplayDevice(arguments, [](Configuration& /*configuration*/) {});
   std::vector<Span> pages;
   std::vector<std::string> sound;
   std::vector<std::string> refusals;
@@ -154,7 +154,7 @@ void detach() {
 int serve(char** arguments, std::span<const std::string> words) {
   detach();
   if (words[0] != "nvidia") unsetenv("CUDA_VISIBLE_DEVICES");
-  auto& device = *new ReplayDevice(arguments, [words](Configuration& configuration) {
+  static auto& device = *new ReplayDevice(arguments, [words](Configuration& configuration) {
     keepHostSettings(configuration);
     std::ranges::find(runtime::settings(), "device", &runtime::Setting::flag)
         ->assign(configuration, words[0]);

@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "hydrazine/text.h"
+
 namespace ocelot::tools::suite {
 namespace {
 
@@ -103,8 +105,8 @@ void readStatus(Run& run, const Field& field, const Variables&) {
 
 void readSkip(Run& run, const Field& field, const Variables& variables) {
   run.skip = variables.expand(field);
-  for (const std::string_view word : {"true", "false", "yes", "no"}) {
-    if (run.skip == word) {
+  for (const std::string_view word : {"true", "false", "yes", "no", "on", "off"}) {
+    if (hydrazine::lowerCase(run.skip) == word) {
       field.fail("expected the reason for skipping, or \"\" for not skipping");
     }
   }

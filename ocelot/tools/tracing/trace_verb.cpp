@@ -6,6 +6,7 @@
 
 #include "hydrazine/error.h"
 #include "hydrazine/quoting.h"
+#include "hydrazine/text.h"
 #include "ocelot/ir/printer.h"
 #include "ocelot/runtime/configuration.h"
 #include "ocelot/tools/command_line.h"
@@ -34,6 +35,7 @@ Reads what `ocelot run --trace DIR` has recorded.
   report    run generators and plug-ins on it; with none named, print the profile
 
 Examples:
+  ocelot trace summary DIR
   ocelot trace export DIR --table accesses --kernel 'reduce*' -o accesses.csv
   ocelot trace report DIR --generators memory,cache --l1-size 64K
 
@@ -138,7 +140,8 @@ int summarise(const Request& request, StoredTrace& trace) {
 std::string exportFormatOf(const Request& request) {
   const std::set<std::string_view> formats = {"csv", "jsonl", "dot", "ptx"};
   if (request.format.empty()) {
-    const std::string extension = request.output.substr(request.output.rfind('.') + 1);
+    const std::string extension =
+        hydrazine::lowerCase(request.output.substr(request.output.rfind('.') + 1));
     if (extension == "json" || extension == "ndjson") return "jsonl";
     return formats.contains(extension) ? extension : "csv";
   }
