@@ -4,12 +4,15 @@ import os
 import resource
 import signal
 import subprocess
-import tempfile
+import sys
 import time
 import unittest
 from pathlib import Path
 
+sys.path.append(str(Path(__file__).resolve().parents[1] / "lib"))
+
 from forge import body_at, sealed
+from harness import Result, ScratchCase, environment
 
 HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ["BUILD_FOLDER"])
@@ -22,27 +25,12 @@ EVERYTHING, LAUNCHES_IN_EVERYTHING = "sound loop heap", 19
 SOUND_LAUNCHES = 13
 GPU_ADDRESS = 0x7F3A1C200000
 DIFFERENCE, INCOMPLETE, FINDINGS = 67, 68, 66
-ENVIRONMENT = {
-    name: value
-    for name, value in os.environ.items()
-    if name == "OCELOT_JIT_CACHE" or not name.startswith(("OCELOT_", "CUDA_"))
-} | {"OCELOT_DEVICE": "emulator", "OCELOT_PATIENCE": "600", "OCELOT_VERIFY_PATIENCE": "600"}
-
-Result = subprocess.CompletedProcess[str]
+SETTINGS = {"OCELOT_DEVICE": "emulator", "OCELOT_PATIENCE": "600", "OCELOT_VERIFY_PATIENCE": "600"}
+ENVIRONMENT = environment(**SETTINGS)
 
 
-class Case(unittest.TestCase):
-    maxDiff = None
-
-    def setUp(self) -> None:
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="ocelot test ")))
-
-    def execute(self, *command: str | Path, status: int = 0) -> Result:
-        result = subprocess.run(
-            command, env=ENVIRONMENT, cwd=self.folder, capture_output=True, text=True, timeout=600
-        )
-        self.assertEqual(result.returncode, status, result.stdout + result.stderr)
-        return result
+class Case(ScratchCase):
+    settings = SETTINGS
 
     def launch(self, flags: str, scenarios: str, status: int = 0) -> Result:
         return self.execute(
@@ -56,8 +44,7 @@ class Case(unittest.TestCase):
         return sorted(path.name for path in (self.folder / folder).iterdir())
 
     def forge(self, contents: bytes) -> str:
-        (self.folder / "forged").write_bytes(contents)
-        return "forged"
+        return self.write("forged", contents)
 
     def assert_equal_replays(self, result: Result, count: int) -> None:
         self.assertEqual(result.stdout.count("equals the captured result\n"), count, result.stdout)
@@ -307,8 +294,7 @@ class SeveralDevices(Case):
 class OnAGpu(Case):
     def setUp(self) -> None:
         super().setUp()
-        probe: list[str | Path] = [OCELOT, "run", "--device", "nvidia", "--", LAUNCHES, "graph"]
-        if subprocess.run(probe, env=ENVIRONMENT, capture_output=True).returncode != 0:
+        if self.attempt(OCELOT, "run", "--device", "nvidia", "--", LAUNCHES, "graph").returncode:
             self.skipTest("no GPU can be used")
 
     def test_its_captures_replay_on_every_device(self) -> None:

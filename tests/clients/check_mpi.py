@@ -17,8 +17,13 @@ LOCAL_VARIABLES = {"UCX_TLS": "self,sm", "FI_PROVIDER": "shm"}
 class Mpi(unittest.TestCase):
     def test_two_ranks(self) -> None:
         program = Path(self.enterContext(tempfile.TemporaryDirectory())) / "heat"
-        link = [f"-L{MPI}/lib", "-l:libmpi.so.12", f"-Xlinker=-rpath,{MPI}/lib"]
-        subprocess.run(["nvcc", SOURCE, f"-I{MPI}/include", *link, "-o", program], check=True)
+        link = [f"-L{MPI}/lib", "-l:libmpi.so.12"]
+        subprocess.run(
+            ["nvcc", SOURCE, f"-I{MPI}/include", *link, "-o", program],
+            # Unlike -Xlinker, this takes a path with spaces.
+            env=os.environ | {"LD_RUN_PATH": f"{MPI}/lib"},
+            check=True,
+        )
         output = subprocess.check_output(
             [MPI / "bin/mpirun", *LOCAL_OPTIONS, "-n", "2", program],
             env=os.environ | LOCAL_VARIABLES,

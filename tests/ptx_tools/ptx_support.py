@@ -3,9 +3,12 @@
 import os
 import shutil
 import subprocess
-import tempfile
-import unittest
+import sys
 from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "lib"))
+
+from harness import ScratchCase, environment
 
 HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ["BUILD_FOLDER"]).resolve()
@@ -14,27 +17,19 @@ DEVICES = os.environ["DEVICES"].split(",")
 HEADER = ".version 8.0\n.target sm_80\n.address_size 64\n"
 
 
-class ToolTest(unittest.TestCase):
+class ToolTest(ScratchCase):
     def setUp(self) -> None:
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="a b")))
+        super().setUp()
         for fixture in [*HERE.glob("*.ptx"), *HERE.glob("*.yaml")]:
             shutil.copy(fixture, self.folder)
         self.errors = ""
-
-    def write(self, name: str, contents: str | bytes) -> str:
-        (self.folder / name).write_bytes(
-            contents.encode() if isinstance(contents, str) else contents
-        )
-        return name
-
-    def read(self, name: str) -> str:
-        return (self.folder / name).read_text()
 
     def ptx(self, *words: str | Path, status: int = 0, stdin: str | bytes = b"") -> str:
         """Returns the standard output, and keeps the standard error in `errors`."""
         result = subprocess.run(
             [BUILD / "bin/ocelot", "ptx", *words],
             cwd=self.folder,
+            env=environment(),
             input=stdin.encode() if isinstance(stdin, str) else stdin,
             capture_output=True,
             check=False,

@@ -12,13 +12,13 @@ from pathlib import Path
 from support import (
     DETOUR,
     DEVICES,
+    ENVIRONMENT,
     HERE,
     HOSTILE,
     OCELOT,
     VARIED,
     Case,
     contents,
-    environment,
     launcher,
     rows_of,
 )
@@ -147,7 +147,7 @@ class CutShort(Case):
     def test_a_full_disk(self) -> None:
         result = subprocess.run(
             [OCELOT, "run", "--trace", "t", "--", *launcher(SCATTER, DETOUR)],
-            env=environment(),
+            env=ENVIRONMENT,
             cwd=self.folder,
             capture_output=True,
             text=True,
@@ -161,7 +161,7 @@ class CutShort(Case):
     def test_a_killed_run(self) -> None:
         command = [str(OCELOT), "run", "--trace", "t", "--", *launcher("scatter:1:32:4000000000")]
         file = self.folder / "t" / FIRST_LAUNCH
-        with subprocess.Popen(command, env=environment(), cwd=self.folder) as program:
+        with subprocess.Popen(command, env=ENVIRONMENT, cwd=self.folder) as program:
             while program.poll() is None and not (file.exists() and file.stat().st_size > 300_000):
                 time.sleep(0.01)
             program.send_signal(signal.SIGKILL)

@@ -3,11 +3,12 @@
 import csv
 import io
 import os
-import subprocess
 import sys
-import tempfile
-import unittest
 from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "lib"))
+
+from harness import Result, ScratchCase, environment
 
 HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ["BUILD_FOLDER"])
@@ -20,8 +21,9 @@ DETOUR = "detour:2:48"
 VARIED = (DETOUR, "reordered:1:32", "tables:1:32", "accesses:2:32", "exchange:3:64")
 # It ends strings, elements and fields in each format that we write.
 HOSTILE = '=1+1, "</script><img src=x onerror=alert(1)> \\N &amp; }'
+SETTINGS = {"OCELOT_DEVICE": "emulator", "OCELOT_JIT_CACHE": "none"}
+ENVIRONMENT = environment(**SETTINGS)
 
-Result = subprocess.CompletedProcess[str]
 Row = dict[str, str]
 
 
@@ -38,31 +40,8 @@ def contents(folder: Path) -> dict[Path, bytes]:
     return {path.relative_to(folder): path.read_bytes() for path in files}
 
 
-def environment(**variables: str) -> dict[str, str]:
-    inherited = {k: v for k, v in os.environ.items() if not k.startswith(("OCELOT_", "CUDA_"))}
-    return inherited | {"OCELOT_DEVICE": "emulator", "OCELOT_JIT_CACHE": "none"} | variables
-
-
-class Case(unittest.TestCase):
-    """Each test runs in an empty folder, with none of the caller's settings."""
-
-    maxDiff = None
-
-    def setUp(self) -> None:
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="ocelot test ")))
-
-    def execute(self, *command: str | Path, status: int = 0, **variables: str) -> Result:
-        result = subprocess.run(
-            command,
-            env=environment(**variables),
-            cwd=self.folder,
-            capture_output=True,
-            text=True,
-            timeout=300,
-            check=False,
-        )
-        self.assertEqual(result.returncode, status, result.stderr)
-        return result
+class Case(ScratchCase):
+    settings = SETTINGS
 
     def ocelot(self, words: str, *more: str | Path, status: int = 0) -> Result:
         return self.execute(OCELOT, *words.split(), *more, status=status)
@@ -72,9 +51,6 @@ class Case(unittest.TestCase):
 
     def export(self, flags: str) -> list[Row]:
         return rows_of(self.ocelot(f"trace export {flags}").stdout)
-
-    def read(self, name: str) -> str:
-        return (self.folder / name).read_text()
 
     def record_hostile_trace(self) -> str:
         """Traces `detour` to t, with hostile source lines and names. Returns its name."""
