@@ -17,7 +17,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from report import Report, Target
-from workloads import WORKLOADS, Workload
+from running import add_build_option
+from workloads import Workload, select
 
 # Of the sizes that the cpu device is measured at.
 SCALES = (1 / 80, 1 / 8)
@@ -102,14 +103,12 @@ def report_on(report: Report, build: Path, workloads: Sequence[Workload], scale:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parents[1] / "build")
+    add_build_option(parser)
     parser.add_argument("--filter", default="", metavar="REGEX", help="only these workloads")
     parser.add_argument("--scale", type=float, action="append", help="in place of 1/80 and 1/8")
     parser.add_argument("--markdown", action="store_true", help="print tables as Markdown")
     options = parser.parse_args()
-    chosen = [workload for workload in WORKLOADS if re.search(options.filter, workload.name)]
-    if not chosen:
-        parser.error("no workload matches")
+    chosen = select(parser, options.filter)
     report = Report(options.markdown)
     for scale in options.scale or SCALES:
         report_on(report, options.build, chosen, scale)

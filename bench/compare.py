@@ -18,7 +18,6 @@ fails or gives a wrong result; a missed target is only reported. docs/performanc
 import argparse
 import math
 import os
-import re
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -26,10 +25,8 @@ from pathlib import Path
 import kernel_measures
 import probe_measures
 from report import Report
-from running import Failure, Setup
-from workloads import WORKLOADS, Workload
-
-ROOT = Path(__file__).resolve().parent.parent
+from running import Failure, Setup, add_build_option, add_pocl_option
+from workloads import Workload, select
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -49,19 +46,9 @@ def make_parser() -> argparse.ArgumentParser:
     add("--cpu-time", action="store_true", help="compare with the peers by CPU time, not wall time")
     add("--markdown", action="store_true", help="print the tables as Markdown")
     add("--svg", type=Path, metavar="FILE", help="write the chart of `kernels` there")
-    add("--build", type=Path, default=ROOT / "build", metavar="DIR", help="Ocelot's build folder")
-    add("--pocl", type=Path, default=ROOT / ".deps/pocl", metavar="DIR", help="PoCL's prefix")
+    add_build_option(parser)
+    add_pocl_option(parser)
     return parser
-
-
-def select_workloads(parser: argparse.ArgumentParser, pattern: str) -> list[Workload]:
-    try:
-        chosen = [workload for workload in WORKLOADS if re.search(pattern, workload.name)]
-    except re.error as error:
-        parser.error(f"--filter: {error}")
-    if not chosen:
-        parser.error(f"no workload matches; there are: {' '.join(w.name for w in WORKLOADS)}")
-    return chosen
 
 
 def list_measures(
@@ -92,7 +79,7 @@ def main() -> int:
     if not 0 < options.size < math.inf:
         parser.error("--size must be a positive number")
     report = Report(options.markdown)
-    measures = list_measures(options, select_workloads(parser, options.filter), report)
+    measures = list_measures(options, select(parser, options.filter), report)
     chosen = options.measures or (["kernels"] if options.filter else list(measures))
     for name in chosen:
         if name not in measures:

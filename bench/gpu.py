@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from running import Failure, numbers_from
+from running import Failure, add_build_option, numbers_from
 from workloads import WORKLOADS, Workload
 
 LAUNCH_KINDS = ("default stream", "other stream", "waited for", "graph node")
@@ -34,15 +34,18 @@ def launch_costs(build: Path, launcher: list[str], rounds: int) -> None:
         print(f"| {kind} | {theirs:.2f} | {ours:.2f} | {ours - theirs:+.2f} |", flush=True)
 
 
-def preloaded(build: Path) -> str:
-    """The kernel clock, after NVIDIA's driver so that CUPTI finds that and not the stand-in."""
+def preload_clock(build: Path) -> None:
+    """It comes after NVIDIA's driver, so that CUPTI finds that and not the stand-in."""
     clock = build / "bench/gpu_clock.so"
     source = Path(__file__).parent / "probes/gpu_clock.cu"
     flags = ["-shared", "-cudart=none", "-Xcompiler=-fPIC", "-x=c++", "-lcupti"]
     subprocess.run(["nvcc", *flags, source, "-o", clock], check=True)
     ctypes.CDLL("libcuda.so.1")
     driver = re.findall(r"/\S*/libcuda\.so\S*", Path("/proc/self/maps").read_text())[0]
-    return f"{driver}:{clock}"
+    # LD_PRELOAD cannot hold a path with a space.
+    folders = [str(clock.parent), os.environ.get("LD_LIBRARY_PATH")]
+    os.environ["LD_LIBRARY_PATH"] = ":".join(filter(None, folders))
+    os.environ["LD_PRELOAD"] = f"{driver}:{clock.name}"
 
 
 def reply(process: Process) -> float:
@@ -105,7 +108,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("names", nargs="*", metavar="WORKLOAD", help="only these")
-    add("--build", type=Path, default=Path(__file__).resolve().parents[1] / "build")
+    add_build_option(parser)
     add("--scale", type=float, default=4, help="multiplies the workloads' sizes (default 4)")
     add("--rounds", type=int, default=3, help="turns for each side (default 3)")
     options = parser.parse_args()
@@ -117,7 +120,7 @@ def main() -> None:
         sys.exit(2)
 
     launch_costs(options.build, launcher, options.rounds)
-    os.environ["LD_PRELOAD"] = preloaded(options.build.resolve())
+    preload_clock(options.build)
     print("\n| Workload | Kernels, us | Ocelot / NVIDIA | With launches, us | Ocelot / NVIDIA |")
     print("|---|---|---|---|---|")
     ratios = []

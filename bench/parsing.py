@@ -11,9 +11,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from report import Report, Target
-from running import Failure, numbers_from
+from running import MEGABYTE, Failure, add_build_option, numbers_from
 
-ROOT = Path(__file__).resolve().parent.parent
 # Thrust and CUB programs in the build folder. The last is there once its test has run.
 PROGRAMS = [
     "examples/radix_sort",
@@ -22,7 +21,6 @@ PROGRAMS = [
     "tests/hardware/programs/thrust_algorithms-*",
 ]
 PARSES_PER_ROUND = 7
-MEGABYTE = 1e6
 
 
 def ptxas_seconds(ptxas: str, text: bytes, folder: Path, rounds: int) -> float:
@@ -65,7 +63,7 @@ def main() -> int:
     add = parser.add_argument
     add("files", nargs="*", type=Path, metavar="FILE", help="by default, Thrust and CUB programs")
     add("--rounds", type=int, default=5, help="runs of each, of which the fastest counts (5)")
-    add("--build", type=Path, default=ROOT / "build", metavar="DIR", help="Ocelot's build folder")
+    add_build_option(parser)
     add("--ptxas", default="ptxas", metavar="FILE")
     add("--markdown", action="store_true", help="print the tables as Markdown")
     options = parser.parse_args()

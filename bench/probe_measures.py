@@ -6,9 +6,8 @@ import time
 from statistics import median
 
 from report import Report, Target
-from running import Failure, Setup, numbers_from
+from running import MEGABYTE, Failure, Setup, numbers_from
 
-MEGABYTE = 1e6
 EMPTY_LAUNCHES = 20_000
 GROWTH = 10
 # Enough that the smaller launch takes milliseconds, and its fixed cost hides no growth.

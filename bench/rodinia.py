@@ -17,7 +17,8 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import NamedTuple
 
-ROOT = Path(__file__).resolve().parent.parent
+from running import ROOT, Failure, absolute, add_build_option, add_pocl_option, pocl_variables
+
 ROW = "{:<15}{:>10}{:>12}{:>12}{:>8}{:>14}"
 
 
@@ -89,22 +90,15 @@ class Timing(NamedTuple):
     threads: int
 
 
-class Failure(Exception):
-    """A program failed, or the two versions cannot be compared."""
-
-
 def parse_options() -> argparse.Namespace:
-    def path(text: str) -> Path:
-        return Path(text).resolve()
-
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("rodinia", type=path, help="Rodinia 3.1, built; the CUDA programs with -cudart shared")
+    add("rodinia", type=absolute, help="Rodinia 3.1, built; the CUDA programs with -cudart shared")
     add("--filter", default="", metavar="REGEX", help="only programs whose name matches")
     add("--rounds", type=int, default=3, help="runs of each version (3)")
     add("--threads", type=int, default=len(os.sched_getaffinity(0)), help="for both (all cores)")
-    add("--build", type=path, default=ROOT / "build", metavar="DIR", help="Ocelot's build folder")
-    add("--pocl", type=path, default=ROOT / ".deps/pocl", metavar="DIR", help="PoCL's prefix")
+    add_build_option(parser)
+    add_pocl_option(parser)
     add("--kernels", action="store_true", help="also each kernel's CPU time, in order of use")
     options = parser.parse_args()
     if options.rounds < 1 or options.threads < 1:
@@ -120,13 +114,7 @@ def launchers(options: argparse.Namespace) -> dict[str, list[str]]:
     ocelot = [f"{options.build}/bin/ocelot", "run", "--device", "cpu"]
     return {
         "cuda": [*clock, *ocelot, "--threads", str(options.threads), "--"],
-        "opencl": [
-            *clock,
-            f"LD_LIBRARY_PATH={options.pocl}/lib",
-            f"OCL_ICD_VENDORS={options.pocl}/etc/OpenCL/vendors",
-            f"POCL_CACHE_DIR={options.build}/bench/pocl-cache",
-            f"POCL_CPU_MAX_CU_COUNT={options.threads}",
-        ],
+        "opencl": [*clock, *pocl_variables(options.pocl, options.build, options.threads)],
     }
 
 

@@ -1,5 +1,6 @@
 """Starts the workloads' programs on Ocelot and on its peers, and times them in turns."""
 
+import argparse
 import math
 import subprocess
 import time
@@ -11,13 +12,15 @@ from typing import NamedTuple
 
 from workloads import Workload
 
+ROOT = Path(__file__).resolve().parent.parent
+MEGABYTE = 1e6
 # After a turn, so that threads that spin before they sleep do not slow the next contender.
 PAUSE_SECONDS = 0.02
 CHECKSUM_TOLERANCE = 1e-4
 
 
 class Failure(Exception):
-    """A program ended early or computed a wrong result."""
+    """A program ended early or computed a wrong result, or its times cannot be used."""
 
 
 class Timing(NamedTuple):
@@ -37,6 +40,30 @@ class Result(NamedTuple):
     operations: float
     traffic: float
     checksum: float
+
+
+def add_build_option(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--build", type=absolute, default=ROOT / "build", metavar="DIR", help="the build folder")
+
+
+def add_pocl_option(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--pocl", type=absolute, default=ROOT / ".deps/pocl", metavar="DIR", help="PoCL's prefix")
+
+
+def absolute(text: str) -> Path:
+    return Path(text).resolve()
+
+
+def pocl_variables(pocl: Path, build: Path, threads: int, cache: Path | None = None) -> list[str]:
+    """The arguments of `env` that run an OpenCL program on PoCL."""
+    return [
+        f"LD_LIBRARY_PATH={pocl}/lib",
+        f"OCL_ICD_VENDORS={pocl}/etc/OpenCL/vendors",
+        f"POCL_CACHE_DIR={cache or build / 'bench/pocl-cache'}",
+        f"POCL_CPU_MAX_CU_COUNT={threads}",
+    ]
 
 
 @dataclass(frozen=True)
@@ -64,12 +91,7 @@ class Setup:
         return Contender(f"Ocelot's {device} device", self.ocelot(device, *flags) + program)
 
     def on_pocl(self, workload: Workload, cache: Path | None = None) -> Contender:
-        environment = [
-            f"LD_LIBRARY_PATH={self.pocl}/lib",
-            f"OCL_ICD_VENDORS={self.pocl}/etc/OpenCL/vendors",
-            f"POCL_CACHE_DIR={cache or self.build / 'bench/pocl-cache'}",
-            f"POCL_CPU_MAX_CU_COUNT={self.threads}",
-        ]
+        environment = pocl_variables(self.pocl, self.build, self.threads, cache)
         return self._peer("PoCL", environment, workload, "kernels")
 
     def on_openmp(self, workload: Workload) -> Contender:

@@ -16,16 +16,14 @@ from pathlib import Path
 from statistics import fmean, geometric_mean
 
 from report import Report, Target
-from running import Failure, Setup, race
-from workloads import WORKLOADS, Workload
+from running import MEGABYTE, Failure, Setup, add_build_option, race
+from workloads import WORKLOADS, Workload, select
 
-ROOT = Path(__file__).resolve().parent.parent
 # Regular: their addresses do not depend on the data.
 REGULAR = """saxpy grid_stride stencil_2d sgemm_naive sgemm_tiled reduction scan black_scholes
     transpose warp_normalise lorenz convolution nbody stencil lbm hotspot""".split()
 IRREGULAR = ["histogram", "mandelbrot", "spmv", "bfs"]
 GROWN = "sgemm_tiled"
-MEGABYTE = 1e6
 
 
 def summary_of(setup: Setup, trace: Path) -> tuple[int, int]:
@@ -108,13 +106,11 @@ def main() -> int:
     add("--rounds", type=int, default=3, help="timed runs of each workload (3)")
     add("--cpu-time", action="store_true", help="compare by CPU time, not wall time")
     add("--markdown", action="store_true", help="print the tables as Markdown")
-    add("--build", type=Path, default=ROOT / "build", metavar="DIR", help="Ocelot's build folder")
+    add_build_option(parser)
     options = parser.parse_args()
     setup = Setup(options.build, Path(), 1, options.rounds, options.size, options.cpu_time)
-    listed = (each for each in WORKLOADS if each.name in REGULAR + IRREGULAR)
-    workloads = [each for each in listed if re.search(options.filter, each.name)]
-    if not workloads:
-        parser.error(f"no workload matches; there are: {' '.join(REGULAR + IRREGULAR)}")
+    listed = [each for each in WORKLOADS if each.name in REGULAR + IRREGULAR]
+    workloads = select(parser, options.filter, listed)
 
     report = Report(options.markdown)
     with tempfile.TemporaryDirectory() as folder:

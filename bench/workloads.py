@@ -1,5 +1,8 @@
 """The benchmark's list. Its members and their classes were fixed before any tuning against it."""
 
+import argparse
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Flag, auto
 
@@ -76,3 +79,16 @@ WORKLOADS = [
     Workload("pathfinder", SUITES, 300),
     Workload("srad", SUITES, 450),
 ]
+
+
+def select(
+    parser: argparse.ArgumentParser, pattern: str, among: Sequence[Workload] = WORKLOADS
+) -> list[Workload]:
+    """Those that `--filter` leaves. It is a mistake in the command line if there are none."""
+    try:
+        chosen = [workload for workload in among if re.search(pattern, workload.name)]
+    except re.error as error:
+        parser.error(f"--filter: {error}")
+    if not chosen:
+        parser.error(f"no workload matches; there are: {' '.join(w.name for w in among)}")
+    return chosen
