@@ -122,7 +122,8 @@ class Reals {
                         Rows& rows) {
     const Rows tops = greatestExponents(down, across, count, first, rows);
     std::array<Floats, kRows> scales;
-    Rows units = {};
+    // Unsigned, because the terms of values that are left to product.h can overflow.
+    std::array<Words, kRows> units = {};
     for (unsigned row = 0; row < kRows; ++row) scales[row] = powersOfTwo(kKeptBits - tops[row]);
     for (unsigned chunk = 0; chunk < count; ++chunk) {
       for (unsigned plane = 0; plane < (kType == Type::TF32 ? 1 : 2); ++plane) {
@@ -133,15 +134,15 @@ class Reals {
           const auto partners = load<Floats>(&across[chunk].planes[plane][t * kSide]);
           for (size_t row = 0; row < kRows; ++row) {
             const auto factor = as<Floats>(splat(factors[row * kQuad + t]));
-            units[row] += truncateToInts(factor * partners * scales[row]);
+            units[row] += as<Words>(truncateToInts(factor * partners * scales[row]));
           }
         }
       }
     }
     for (unsigned row = 0; row < kRows; ++row) {
       const Ints addend = truncateToInts(as<Floats>(rows[row]) * scales[row]);
-      const auto sum = as<Ints>(as<Words>(units[row]) + as<Words>(addend));
-      unusual_ |= ((sum ^ units[row]) & (sum ^ addend)) >> 31;
+      const auto sum = as<Ints>(units[row] + as<Words>(addend));
+      unusual_ |= ((sum ^ as<Ints>(units[row])) & (sum ^ addend)) >> 31;
       rows[row] = rounded(sum, powersOfTwo(tops[row] - kKeptBits));
     }
   }
