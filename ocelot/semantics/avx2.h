@@ -1,9 +1,5 @@
 #pragma once
 
-/// Eight lanes side by side, for the operations that a compiler does not vectorise by itself. Each
-/// has a general form too, which other hosts use.
-#ifdef __x86_64__
-
 #include <immintrin.h>
 
 #include <array>
@@ -14,6 +10,8 @@
 /// Marks a function that may only run if `avx2::isAvailable()`.
 #define OCELOT_AVX2 [[gnu::target("avx2,fma,f16c")]]
 
+/// Eight lanes side by side, for the operations that a compiler does not vectorise by itself. Each
+/// has a general form too, which hosts without AVX2 use.
 namespace ocelot::semantics::avx2 {
 
 constexpr unsigned kWidth = 8;
@@ -102,5 +100,3 @@ OCELOT_AVX2 inline std::array<Ints, 4> transposeHalves(const std::array<Ints, 4>
 }
 
 }  // namespace ocelot::semantics::avx2
-
-#endif

@@ -6,12 +6,7 @@ namespace ocelot::semantics {
 namespace {
 
 // Binary128 holds any product of two doubles exactly, with no overflow or underflow.
-#ifdef __SIZEOF_FLOAT128__
 using Quad = __float128;
-#else
-using Quad = long double;
-static_assert(std::numeric_limits<Quad>::digits >= 113);
-#endif
 
 /// Rounds, given the nearest double and the sign of what it lacks. A NaN `error` means exact.
 template <typename Error>

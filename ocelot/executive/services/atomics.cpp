@@ -115,10 +115,7 @@ void updateElements(const Invocation& invocation, uint64_t detail) {
   }
 }
 
-#ifdef __x86_64__
-[[gnu::target("cx16")]]
-#endif
-Bits128 compareAndSwap(std::byte* cell, Bits128 expected, Bits128 desired) {
+[[gnu::target("cx16")]] Bits128 compareAndSwap(std::byte* cell, Bits128 expected, Bits128 desired) {
   return __sync_val_compare_and_swap(reinterpret_cast<Bits128*>(cell), expected, desired);
 }
 

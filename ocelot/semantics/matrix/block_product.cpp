@@ -10,15 +10,12 @@
 namespace ocelot::semantics {
 namespace {
 
+using namespace avx2;
 using ir::Type;
 
 constexpr unsigned kSide = 8;
 /// The lanes that share a line.
 constexpr unsigned kQuad = 4;
-
-#ifdef __x86_64__
-
-using namespace avx2;
 
 /// Rows of a block that are computed together, so that they share their loads.
 constexpr unsigned kRows = 4;
@@ -314,8 +311,6 @@ OCELOT_AVX2 bool multiplyInDoubles(const BlockProduct& product, Operands operand
   return true;
 }
 
-#endif
-
 }  // namespace
 
 BlockProduct::BlockProduct(const std::array<Fragment, 4>& fragments,
@@ -339,8 +334,7 @@ BlockProduct::BlockProduct(const std::array<Fragment, 4>& fragments,
   }
 }
 
-bool BlockProduct::multiply([[maybe_unused]] Operands operands) const {
-#ifdef __x86_64__
+bool BlockProduct::multiply(Operands operands) const {
   if (!isAvailable()) return false;
   switch (down.type) {
     case Type::F16:
@@ -355,10 +349,8 @@ bool BlockProduct::multiply([[maybe_unused]] Operands operands) const {
     case Type::F64:
       return multiplyInDoubles(*this, operands);
     default:
-      break;
+      return false;
   }
-#endif
-  return false;
 }
 
 }  // namespace ocelot::semantics

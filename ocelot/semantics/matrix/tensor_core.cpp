@@ -4,6 +4,7 @@
 #include <cstring>
 #include <span>
 
+#include "hydrazine/simd.h"
 #include "ocelot/semantics/matrix/product.h"
 
 // A tensor core adds up to 16 exact products to the accumulator in one step. It aligns all terms
@@ -220,20 +221,10 @@ void multiplyRows(TileProduct& product, unsigned termsAtOnce) {
   }
 }
 
-#ifdef __x86_64__
-[[gnu::target("avx2"), gnu::flatten]] void multiplyRowsWide(TileProduct& product,
-                                                            unsigned termsAtOnce) {
-  multiplyRows(product, termsAtOnce);
-}
-#endif
-
 }  // namespace
 
 void multiplyOnTensorCore(TileProduct& product, unsigned termsAtOnce) {
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2")) return multiplyRowsWide(product, termsAtOnce);
-#endif
-  multiplyRows(product, termsAtOnce);
+  hydrazine::forHost<multiplyRows>()(product, termsAtOnce);
 }
 
 }  // namespace ocelot::semantics

@@ -10,9 +10,6 @@
 #include "ocelot/semantics/texture/filter.h"
 
 namespace ocelot::semantics {
-
-#ifdef __x86_64__
-
 namespace {
 
 using namespace avx2;
@@ -460,14 +457,5 @@ LaneMask sampleInLanes(const Texture& texture, const LaneFetch& fetch, LaneMask 
                                                              static_cast<int32_t>(bytes), mask,
                                                              memory);
 }
-
-#else
-
-LaneMask sampleInLanes(const Texture& /*texture*/, const LaneFetch& /*fetch*/, LaneMask mask,
-                       TexelMemory& /*memory*/) {
-  return mask;
-}
-
-#endif
 
 }  // namespace ocelot::semantics

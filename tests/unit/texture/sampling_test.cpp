@@ -231,8 +231,6 @@ TEST(Surfaces, FormattedStoresSaturateIntegersAndTruncateHalves) {
             0x3c007bffbbff34ccU);
 }
 
-#ifdef __x86_64__
-
 /// Any format, shape and sampler, with texels of similar size, or now and then of any.
 Fixture randomTexture(std::mt19937& random) {
   const auto below = [&](uint32_t limit) { return static_cast<uint32_t>(random() % limit); };
@@ -324,8 +322,6 @@ TEST(Sampling, LanesAgreeWithSingleFetches) {
   }
   EXPECT_GT(done, kRounds * 20) << "of about 24 lanes in each round";
 }
-
-#endif
 
 }  // namespace
 }  // namespace ocelot::semantics
