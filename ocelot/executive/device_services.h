@@ -29,12 +29,14 @@ class DeviceServices {
   /// A range around `address` of device, constant, pinned, managed or registered memory (or of any
   /// memory, if host pointers are allowed); an empty one if kernels may not use the address. It
   /// need not be the whole allocation, but the larger it is, the less often it is asked for.
-  /// Called for most global accesses of a warp, so it takes no lock.
+  /// Called for most global accesses of a warp, so in the device range it takes no lock.
   virtual AccessibleRange accessibleRange(uint64_t address) const = 0;
 
-  /// Why kernels may not use an address, if the device can tell, to follow "the address" in a
-  /// message: "is 4 bytes past the end of an allocation of 400 bytes".
-  virtual std::string explainAddress(uint64_t /*address*/) const { return {}; }
+  /// Why kernels may not use an address, to follow "the address" in a message: "is 4 bytes past
+  /// the end of an allocation of 400 bytes".
+  virtual std::string explainAddress(uint64_t /*address*/) const {
+    return "is not in any allocation";
+  }
 
   /// Whether some accessible memory lies outside the device range, or lacks `kAllocationSlack`
   /// around it. Compiled code is quicker to make and to run if none does.

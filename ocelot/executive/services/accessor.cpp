@@ -18,8 +18,6 @@ using ir::Space;
 
 constexpr size_t kWordBytes = 4;
 constexpr size_t kLocalWordStride = localOffset(kWordBytes, 0);
-/// Lower addresses are taken to be members or elements of a null pointer.
-constexpr uint64_t kNullPageBytes = 65536;
 
 bool inWindow(uint64_t address, uint64_t window) { return address - window < kWindowBytes; }
 
@@ -81,19 +79,10 @@ uint64_t describeAlike(const trace::Access& model, uint64_t first, LaneMask mask
 }
 
 std::string whyInaccessible(const DeviceServices& device, uint64_t address) {
-  if (address < kNullPageBytes) {
-    return "is null, or near it";
-  }
-  if (std::string known = device.explainAddress(address); !known.empty()) {
-    return known;
-  }
   if (inWindow(address, kSharedWindow) || inWindow(address, kLocalWindow)) {
     return "is a generic address of shared or local memory, not a global one";
   }
-  if (address - kDeviceBase < kDeviceBytes) {
-    return "is in no allocation";
-  }
-  return "is a host or wild pointer: not device, pinned, managed or registered memory";
+  return device.explainAddress(address);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <string>
 
+#include "ocelot/executive/address_map.h"
 #include "tests/unit/execution/harness.h"
 
 namespace ocelot::test {
@@ -46,6 +47,11 @@ const std::vector<FaultCase> kAddresses = {
               "; ld.u32 %v, [%rd1];"},
      IllegalAddress,
      {"host"}},
+    {"GlobalLoadFromTheSharedWindow",
+     {.body = "mov.u64 %rd1, " + std::to_string(executive::kSharedWindow) +
+              "; ld.global.u32 %v, [%rd1];"},
+     IllegalAddress,
+     {"generic address of shared or local memory"}},
     {"MisalignedLane",
      {.body = strayLane("2") + "ld.global.u32 %v, [%rd1];"},
      MisalignedAddress,
