@@ -96,6 +96,7 @@ enum class DeviceAttribute : uint8_t {
   VirtualAddressManagementSupported = 102,
   HandleTypePosixFileDescriptorSupported = 103,
   MaxBlocksPerMultiprocessor = 106,
+  GenericCompressionSupported = 107,
   MaxPersistingL2CacheSize = 108,
   MaxAccessPolicyWindowSize = 109,
   ReservedSharedMemoryPerBlock = 111,

@@ -22,6 +22,9 @@ constexpr std::pair<int, const char*> kErrorTexts[] = {
     {21, "invalid copy direction for memcpy"},
     {26, "linear filtering not supported for non-float type"},
     {27, "read as normalized float not supported for data type"},
+    {68,
+     "cudaDeviceSynchronize failed because caller's grid depth exceeds "
+     "cudaLimitDevRuntimeSyncDepth"},
     {69, "launch failed because launch would exceed cudaLimitDevRuntimePendingLaunchCount"},
     {98, "invalid device function"},
     {100, "no CUDA-capable device is detected"},

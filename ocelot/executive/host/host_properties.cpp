@@ -91,7 +91,7 @@ constexpr std::pair<DeviceAttribute, int> kFixedAttributes[] = {
     {HostRegisterSupported, 1},
     {VirtualAddressManagementSupported, 1},
     {MaxBlocksPerMultiprocessor, 32},
-    {DeviceAttribute{107}, 1},  // Generic compression is supported.
+    {GenericCompressionSupported, 1},
     {MaxPersistingL2CacheSize, 32768000},
     {MaxAccessPolicyWindowSize, 134217728},
     {ReservedSharedMemoryPerBlock, 1024},
