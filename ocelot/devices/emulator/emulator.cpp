@@ -2,7 +2,6 @@
 
 #include <map>
 #include <mutex>
-#include <shared_mutex>
 #include <unordered_map>
 
 #include "ocelot/devices/emulator/decoder.h"
@@ -74,10 +73,6 @@ class Executable final : public executive::Executable {
   const Routine& entry() override { return entry_; }
 
   const Routine& callee(uint32_t function) override {
-    {
-      const std::shared_lock lock(mutex_);
-      if (const auto found = callees_.find(function); found != callees_.end()) return found->second;
-    }
     const executive::BoundFunction& bound = kernel_.function(function, preparation_);
     const std::lock_guard lock(mutex_);
     return callees_.try_emplace(function, kernel_, bound, loop_).first->second;
@@ -88,7 +83,7 @@ class Executable final : public executive::Executable {
   Preparation preparation_;
   Loop loop_;
   Routine entry_;
-  std::shared_mutex mutex_;
+  std::mutex mutex_;
   std::unordered_map<uint32_t, Routine> callees_;
 };
 

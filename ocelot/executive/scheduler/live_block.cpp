@@ -47,7 +47,7 @@ trace::BlockEvent eventFor(const Block& block, std::span<const Group> groups) {
 void LiveBlock::configure(const Launch& launch, Executable& executable, const std::byte* parameters,
                           std::span<Block* const> cluster, uint32_t rank) {
   const Kernel& kernel = *launch.kernel;
-  executable_ = &executable;
+  callees_.reset(executable);
   entry_ = &executable.entry();
   usesStack_ = kernel.usesStack();
   const uint32_t localBytes = std::max(kernel.localBytes(), entry_->function->frameBytes) +
@@ -236,7 +236,7 @@ bool LiveBlock::runRound() {
 bool LiveBlock::runStrand(Warp& warp, Strand& strand) {
   while (true) {
     const unsigned polls = strand.polls;
-    const bool progress = !strand.step(*executable_, warp.alive) || attend(warp, strand);
+    const bool progress = !strand.step(callees_, warp.alive) || attend(warp, strand);
     if (strand.state != State::Ready || strand.polls != polls) return progress;
   }
 }

@@ -57,7 +57,7 @@ class LiveBlock {
   void finish();
 
   Block block_;
-  Executable* executable_ = nullptr;
+  Callees callees_;
   const Routine* entry_ = nullptr;
   bool usesStack_ = false;
   std::vector<Group> groups_;

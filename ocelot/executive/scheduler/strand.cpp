@@ -62,8 +62,8 @@ Strand::Strand(Group& group, const Routine& entry, Frame& frame) : group_(&group
   stack_.push_back({.routine = &entry, .frame = &frame});
 }
 
-bool Strand::step(Executable& executable, LaneMask& alive) {
-  if (stack_.back().uncalled != 0) enterCallee(executable);
+bool Strand::step(Callees& callees, LaneMask& alive) {
+  if (stack_.back().uncalled != 0) enterCallee(callees);
 
   Frame& top = frame();
   if ((top.active | top.waiting) != 0) {
@@ -95,7 +95,7 @@ std::vector<trace::CallSite> Strand::callers() const {
   return calls;
 }
 
-void Strand::enterCallee(Executable& executable) {
+void Strand::enterCallee(Callees& callees) {
   const Kernel& kernel = *group_->block->launch->kernel;
   const ir::Instruction& call = instruction();
   const ir::Operand& target = call.at(kCalleePosition).front();
@@ -110,7 +110,7 @@ void Strand::enterCallee(Executable& executable) {
       }
       function = kernel.functionAt(address);
     }
-    const Routine& routine = executable.callee(function);
+    const Routine& routine = callees[function];
     Activation callee{.routine = &routine, .storage = allocateFrame(routine), .entered = lanes};
     callee.frame = callee.storage.get();
     callee.frame->active = lanes;

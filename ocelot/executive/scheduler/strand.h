@@ -2,10 +2,10 @@
 
 #include <array>
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "ocelot/executive/routine.h"
+#include "ocelot/executive/scheduler/callees.h"
 
 namespace ocelot::executive {
 
@@ -22,7 +22,7 @@ class Strand {
   /// Makes or completes pending calls, then runs the innermost frame until it stops. `alive` is
   /// the group's lanes that have not exited. Returns false if there is no point to attend to,
   /// because a function has returned.
-  bool step(Executable& executable, LaneMask& alive);
+  bool step(Callees& callees, LaneMask& alive);
 
   /// Has the next steps make the call at the current point.
   void beginCall() { stack_.back().uncalled = active(); }
@@ -80,7 +80,7 @@ class Strand {
   explicit Strand(Group& group) : group_(&group) {}
 
   static OwnedFrame allocateFrame(const Routine& routine);
-  void enterCallee(Executable& executable);
+  void enterCallee(Callees& callees);
   void leaveCallee(LaneMask alive);
   uint32_t placeFrame(Activation& callee);
   void keepOnly(LaneMask kept);
