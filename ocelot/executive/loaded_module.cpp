@@ -130,6 +130,14 @@ const Kernel* LoadedModule::findKernel(std::string_view name) const {
   return found == state_->kernelNamed.end() ? nullptr : state_->kernel(found->second);
 }
 
+std::vector<const Kernel*> LoadedModule::kernelsInUse() const {
+  const std::scoped_lock lock(state_->mutex);
+  std::vector<const Kernel*> kernels;
+  kernels.reserve(state_->kernels.size());
+  for (const auto& [index, kernel] : state_->kernels) kernels.push_back(&kernel);
+  return kernels;
+}
+
 const Kernel* LoadedModule::kernelAt(uint64_t address) {
   const LoadedModule* owner = FunctionRange::ownerOf(address);
   if (owner == nullptr || !owner->state_) return nullptr;

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "ocelot/executive/kernel.h"
 #include "ocelot/ir/module.h"
@@ -72,6 +73,8 @@ class LoadedModule {
   /// same each time.
   const Kernel* findKernel(std::string_view name) const;
 
+  /// Those that have been found so far, by name or by address.
+  std::vector<const Kernel*> kernelsInUse() const;
   /// The kernel whose address device code has taken, in whichever module is loaded; else null.
   static const Kernel* kernelAt(uint64_t address);
 

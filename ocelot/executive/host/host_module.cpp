@@ -75,11 +75,9 @@ class HostModule final : public DeviceModule, public std::enable_shared_from_thi
 
   ~HostModule() override {
     notifyAll(&trace::Observer::moduleUnloaded, source_);
-    for (const ir::Function& function : loaded_.module().functions) {
-      if (const Kernel* kernel = loaded_.findKernel(function.name)) {
-        adapter_->engine().forget(*kernel);
-        adapter_->emulator().forget(*kernel);
-      }
+    for (const Kernel* kernel : loaded_.kernelsInUse()) {
+      adapter_->engine().forget(*kernel);
+      adapter_->emulator().forget(*kernel);
     }
   }
 

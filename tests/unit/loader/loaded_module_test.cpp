@@ -68,6 +68,12 @@ class Loader : public testing::Test {
   Allocator allocator_;
 };
 
+TEST_F(Loader, MakesOnlyTheKernelsThatAreAskedFor) {
+  const auto module = load(".entry used() { ret; } .entry unused() { ret; }");
+  const Kernel* used = module->findKernel("used");
+  EXPECT_THAT(module->kernelsInUse(), ElementsAre(used));
+}
+
 TEST_F(Loader, InitialisesVariablesAndReleasesThem) {
   auto module = load(R"(
       .global .u16 some[4] = {1, 2};
