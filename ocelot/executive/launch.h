@@ -26,6 +26,10 @@ struct Dim3 {
     return {static_cast<uint32_t>(index % x), static_cast<uint32_t>(index / x % y),
             static_cast<uint32_t>(index / x / y)};
   }
+  /// The inverse of `at`.
+  uint64_t indexOf(Dim3 element) const {
+    return (uint64_t{element.z} * y + element.y) * x + element.x;
+  }
   bool operator==(const Dim3&) const = default;
 };
 

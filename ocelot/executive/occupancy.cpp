@@ -3,13 +3,9 @@
 #include <algorithm>
 
 #include "hydrazine/bits.h"
+#include "ocelot/executive/layout.h"
 
 namespace ocelot::executive {
-namespace {
-
-constexpr uint64_t kSharedUnitBytes = 128;
-
-}  // namespace
 
 uint64_t maxThreadsPerBlock(const FunctionInfo& kernel, const DeviceProperties& device) {
   uint64_t most = device[DeviceAttribute::MaxThreadsPerBlock];
@@ -35,7 +31,7 @@ int residentBlocks(const FunctionInfo& kernel, const DeviceProperties& device, u
   const uint64_t lanes = hydrazine::roundUp(threads, limit(WarpSize));
   const uint64_t sharedBytes = hydrazine::roundUp(
       kernel.resources.staticSharedBytes + dynamicSharedBytes + limit(ReservedSharedMemoryPerBlock),
-      kSharedUnitBytes);
+      kSharedGranule);
   return static_cast<int>(
       std::min({limit(MaxBlocksPerMultiprocessor), limit(MaxThreadsPerMultiprocessor) / lanes,
                 limit(MaxRegistersPerMultiprocessor) / (lanes * std::max(kernel.registers, 1U)),

@@ -21,6 +21,9 @@ struct Invocation {
   Group* group = nullptr;
   /// Set by the emulator when it is observed.
   AccessWatcher* watcher = nullptr;
+
+  /// For accesses that observers are not to be told of.
+  Invocation unwatched() const { return {instruction, operands, mask, frameBase, group}; }
 };
 
 /// What an instruction does that needs more than its operands but never waits: memory accesses,

@@ -8,6 +8,7 @@
 
 #include "hydrazine/bits.h"
 #include "hydrazine/simd.h"
+#include "ocelot/analysis/call_graph.h"
 #include "ocelot/analysis/polling.h"
 #include "ocelot/devices/emulator/waiting_lanes.h"
 #include "ocelot/executive/fault.h"
@@ -151,7 +152,7 @@ class Decoder {
   static std::span<const ir::Operand> valuesOf(const ir::Instruction& instruction) {
     if (executive::isPlainBarrier(instruction)) return {};
     if (instruction.opcode() != Opcode::Call) return instruction.operands;
-    const ir::Operand& callee = instruction.at(1).front();
+    const ir::Operand& callee = instruction.at(analysis::kCallee).front();
     if (callee.kind == ir::Operand::Kind::Function) return {};
     return {instruction.operands.data(), &callee + 1};
   }

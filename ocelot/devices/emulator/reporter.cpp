@@ -1,8 +1,7 @@
 #include "ocelot/devices/emulator/reporter.h"
 
-#include <cstring>
-
-#include "hydrazine/bits.h"
+#include "ocelot/executive/lane_copy.h"
+#include "ocelot/executive/launch_event.h"
 
 namespace ocelot::emulator {
 
@@ -13,7 +12,7 @@ Reporter::Reporter(const Program& program, const executive::Group& group,
     : program_(program),
       frame_(frame),
       observers_(group.block->launch->observers),
-      event_{.block = {group.block->index.x, group.block->index.y, group.block->index.z},
+      event_{.block = executive::coordinatesOf(group.block->index),
              .warp = group.firstThread / kWarpSize,
              .function = program.function,
              .frameBase = frame.localBase,
@@ -33,16 +32,7 @@ void Reporter::resumed(const Step& step, LaneMask lanes) {
 }
 
 uint64_t Reporter::read(ir::RegisterId id, unsigned lane, unsigned word) const {
-  const ir::Type type = program_.function->registers.at(id).type;
-  const size_t laneBytes = semantics::laneBytes(type);
-  const size_t offset = program_.registers.offsets[id];
-  const size_t skipped = word * sizeof(uint64_t);
-  if (offset == 0 || lane >= kWarpSize || skipped >= laneBytes) return 0;
-  uint64_t value = 0;
-  std::memcpy(&value,
-              reinterpret_cast<const std::byte*>(&frame_) + offset + lane * laneBytes + skipped,
-              std::min(laneBytes, sizeof(value)));
-  return value & hydrazine::lowBits(ir::bitsOf(type));
+  return executive::wordOfLane(lanes(id), program_.function->registers.at(id).type, lane, word);
 }
 
 const void* Reporter::lanes(ir::RegisterId id) const {

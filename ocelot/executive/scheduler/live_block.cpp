@@ -99,10 +99,7 @@ Frame& LiveBlock::homeFrame(size_t group) const {
 void LiveBlock::start(Dim3 index) {
   block_.index = index;
   point_ = kEntryPoint;
-  if (block_.launch->seed) {
-    shuffle_ = {*block_.launch,
-                1 + index.x + block_.grid.x * (index.y + uint64_t{block_.grid.y} * index.z)};
-  }
+  if (block_.launch->seed) shuffle_ = {*block_.launch, 1 + block_.grid.indexOf(index)};
   if (!warps_.empty()) {
     warps_.clear();
     barriers_ = {};

@@ -6,6 +6,7 @@
 #include <new>
 
 #include "hydrazine/bits.h"
+#include "ocelot/analysis/call_graph.h"
 #include "ocelot/executive/address_map.h"
 #include "ocelot/executive/fault_position.h"
 #include "ocelot/executive/lane_copy.h"
@@ -14,10 +15,6 @@ namespace ocelot::executive {
 namespace {
 
 using hydrazine::SetBits;
-
-constexpr unsigned kResultsPosition = 0;
-constexpr unsigned kCalleePosition = 1;
-constexpr unsigned kArgumentsPosition = 2;
 
 /// Even a call with no variables takes stack, so that endless recursion overflows it.
 constexpr uint32_t kSmallestFrameBytes = 16;
@@ -98,7 +95,7 @@ std::vector<trace::CallSite> Strand::callers() const {
 void Strand::enterCallee(Callees& callees) {
   const Kernel& kernel = *group_->block->launch->kernel;
   const ir::Instruction& call = instruction();
-  const ir::Operand& target = call.at(kCalleePosition).front();
+  const ir::Operand& target = call.at(analysis::kCallee).front();
   LaneMask lanes = stack_.back().uncalled;
   try {
     uint32_t function = target.id;
@@ -115,7 +112,7 @@ void Strand::enterCallee(Callees& callees) {
     callee.frame = callee.storage.get();
     callee.frame->active = lanes;
     callee.frame->localBase = placeFrame(callee);
-    forEachValue(call.at(kArgumentsPosition), routine.function->parameters,
+    forEachValue(call.at(analysis::kCallArguments), routine.function->parameters,
                  [&](uint32_t outer, uint32_t inner, uint32_t bytes) {
                    copyLocal(*group_, lanes, callee.frame->localBase + inner,
                              frame().localBase + outer, bytes);
@@ -157,7 +154,7 @@ void Strand::leaveCallee(LaneMask alive) {
   stack_.pop_back();
   frame().active &= alive;
   const LaneMask lanes = callee.entered & alive;
-  forEachValue(instruction().at(kResultsPosition), callee.routine->function->results,
+  forEachValue(instruction().at(analysis::kCallResults), callee.routine->function->results,
                [&](uint32_t outer, uint32_t inner, uint32_t bytes) {
                  copyLocal(*group_, lanes, frame().localBase + outer,
                            callee.frame->localBase + inner, bytes);

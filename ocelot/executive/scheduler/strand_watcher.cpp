@@ -1,9 +1,8 @@
 #include "ocelot/executive/scheduler/strand_watcher.h"
 
 #include <algorithm>
-#include <cstring>
 
-#include "hydrazine/bits.h"
+#include "ocelot/executive/lane_copy.h"
 #include "ocelot/executive/launch_event.h"
 #include "ocelot/trace/observer.h"
 
@@ -40,13 +39,7 @@ void StrandWatcher::watch(std::span<const trace::Access> accesses) {
 }
 
 uint64_t StrandWatcher::read(ir::RegisterId id, unsigned lane, unsigned word) const {
-  const auto* values = static_cast<const std::byte*>(lanes(id));
-  if (values == nullptr || word != 0 || lane >= kWarpSize) return 0;
-  const ir::Type type = strand_.routine().function->code.registers[id].type;
-  const size_t laneBytes = semantics::laneBytes(type);
-  uint64_t value = 0;
-  std::memcpy(&value, values + lane * laneBytes, std::min(laneBytes, sizeof value));
-  return value & hydrazine::lowBits(ir::bitsOf(type));
+  return wordOfLane(lanes(id), strand_.routine().function->code.registers.at(id).type, lane, word);
 }
 
 const void* StrandWatcher::lanes(ir::RegisterId id) const {

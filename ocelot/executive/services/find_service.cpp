@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "ocelot/analysis/call_graph.h"
 #include "ocelot/executive/fault.h"
 #include "ocelot/executive/service.h"
 #include "ocelot/executive/services/external_calls.h"
@@ -34,7 +35,7 @@ constexpr CallFinder kCallFinders[] = {
 
 /// The callee of a direct call, or else null.
 const ir::Function* directCallee(const Kernel& kernel, const ir::Instruction& call) {
-  const ir::Operand& callee = call.at(1).front();
+  const ir::Operand& callee = call.at(analysis::kCallee).front();
   return callee.kind == ir::Operand::Kind::Function ? &kernel.module().functions.at(callee.id)
                                                     : nullptr;
 }

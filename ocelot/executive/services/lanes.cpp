@@ -3,13 +3,11 @@
 #include <fmt/core.h>
 
 #include "hydrazine/bits.h"
+#include "ocelot/analysis/call_graph.h"
 #include "ocelot/executive/services/accessor.h"
 
 namespace ocelot::executive {
 namespace {
-
-constexpr unsigned kResultPosition = 0;
-constexpr unsigned kArgumentPosition = 2;
 
 bool isWide(ir::Type type) { return semantics::laneBytes(type) > sizeof(uint32_t); }
 
@@ -19,9 +17,7 @@ Place callSlot(const Invocation& invocation, const ir::Operand& slot, unsigned l
     throwFault(FaultKind::IllegalInstruction, *invocation.group, lane,
                fmt::format("passes {} bytes where a system call has a scalar", slot.id));
   }
-  Invocation unwatched = invocation;
-  unwatched.watcher = nullptr;
-  return Accessor(unwatched, ir::Space::Local, AccessKind::Write)
+  return Accessor(invocation.unwatched(), ir::Space::Local, AccessKind::Write)
       .locate(lane, invocation.frameBase + slot.value, slot.id, 1);
 }
 
@@ -51,7 +47,7 @@ void throwFault(FaultKind kind, const Group& group, unsigned lane, const std::st
 }
 
 uint64_t callArgument(const Invocation& invocation, unsigned index, unsigned lane) {
-  const auto arguments = invocation.instruction->at(kArgumentPosition);
+  const auto arguments = invocation.instruction->at(analysis::kCallArguments);
   if (index >= arguments.size()) {
     throwFault(FaultKind::IllegalInstruction, *invocation.group, lane,
                fmt::format("makes a system call with only {} arguments", arguments.size()));
@@ -62,7 +58,7 @@ uint64_t callArgument(const Invocation& invocation, unsigned index, unsigned lan
 }
 
 void setCallResult(const Invocation& invocation, unsigned lane, uint64_t value) {
-  for (const ir::Operand& result : invocation.instruction->at(kResultPosition)) {
+  for (const ir::Operand& result : invocation.instruction->at(analysis::kCallResults)) {
     callSlot(invocation, result, lane).write(&value, result.id);
   }
 }

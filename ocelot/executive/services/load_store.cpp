@@ -12,6 +12,7 @@
 #include "ocelot/executive/services/warp_access.h"
 #include "ocelot/ir/queries.h"
 #include "ocelot/semantics/lane_loops.h"
+#include "ocelot/semantics/lanes.h"
 
 namespace ocelot::executive {
 namespace {
@@ -19,6 +20,7 @@ namespace {
 using hydrazine::forHost;
 using hydrazine::SetBits;
 
+using semantics::Unsigned;
 using Shape = WarpAccess::Shape;
 
 /// Sixteen bytes that move in one host instruction.
@@ -36,11 +38,6 @@ struct alignas(uint64_t) Form {
     return access.shape() != Shape::Scattered && (!strong || access.sharedLanes() != 0);
   }
 };
-
-template <size_t Bytes>
-using Unsigned = std::conditional_t<
-    Bytes == 1, uint8_t,
-    std::conditional_t<Bytes == 2, uint16_t, std::conditional_t<Bytes == 4, uint32_t, uint64_t>>>;
 
 /// One integer for each lane, an octet at a time. The access is not `Scattered`.
 template <typename Element, typename Lane>

@@ -7,6 +7,7 @@
 #include "hydrazine/bits.h"
 #include "hydrazine/simd.h"
 #include "ocelot/executive/address_map.h"
+#include "ocelot/executive/layout.h"
 #include "ocelot/executive/services/families.h"
 #include "ocelot/executive/services/lanes.h"
 #include "ocelot/semantics/lane_loops.h"
@@ -23,7 +24,6 @@ using semantics::fillLanes;
 /// As on an H100, whose clock rate the virtual device reports.
 constexpr uint64_t kCyclesPerMicrosecond = 1980;
 constexpr uint32_t kWarpSlots = 64;
-constexpr uint32_t kSharedAllocationUnit = 128;
 /// The part of the reserved shared memory that cooperative groups use as scratch.
 constexpr uint32_t kReservedScratchBytes = 288;
 
@@ -94,9 +94,7 @@ uint64_t uniformValue(const Invocation& invocation, Special special) {
     case Special::NWarpId:
       return kWarpSlots;
     case Special::SmId:
-      return ((uint64_t{block.index.z} * block.grid.y + block.index.y) * block.grid.x +
-              block.index.x) %
-             launch.multiprocessors;
+      return block.grid.indexOf(block.index) % launch.multiprocessors;
     case Special::NSmId:
       return launch.multiprocessors;
     case Special::GridId:
@@ -118,7 +116,7 @@ uint64_t uniformValue(const Invocation& invocation, Special special) {
     case Special::ClusterNCtaRank:
       return launch.cluster.count();
     case Special::TotalSmemSize:
-      return hydrazine::roundUp(sharedBytes(launch) - kReservedSharedBytes, kSharedAllocationUnit);
+      return hydrazine::roundUp(sharedBytes(launch) - kReservedSharedBytes, kSharedGranule);
     case Special::AggrSmemSize:
       return sharedBytes(launch);
     case Special::DynamicSmemSize:

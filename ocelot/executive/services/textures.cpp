@@ -85,8 +85,7 @@ class Fetcher final : public semantics::TexelMemory {
 
   /// Reports the first texel of every lane as one event, then the second, and so on.
   LaneMask sampleWatched(const Texture& texture, semantics::LaneFetch fetch) const {
-    Invocation unwatched = invocation_;
-    unwatched.watcher = nullptr;
+    const Invocation unwatched = invocation_.unwatched();
     Accessor accessor(unwatched, ir::Space::Global, AccessKind::Read);
     Fetcher memory(unwatched, form_, accessor, lane_);
     semantics::TexelReads reads;

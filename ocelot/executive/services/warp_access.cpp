@@ -39,8 +39,7 @@ bool WarpAccess::locateTogether(WarpAccess& access, const Invocation& invocation
 void WarpAccess::locateEach(const Invocation& invocation, unsigned addressOperand, Space space,
                             AccessKind kind, uint32_t bytes) {
   // Observers have been told already.
-  Invocation unwatched = invocation;
-  unwatched.watcher = nullptr;
+  const Invocation unwatched = invocation.unwatched();
   Accessor accessor(unwatched, space, kind);
   shape_ = Shape::Scattered;
   localLanes_ = 0;

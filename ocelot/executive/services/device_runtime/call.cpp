@@ -6,6 +6,7 @@
 
 #include "hydrazine/bits.h"
 #include "hydrazine/log.h"
+#include "ocelot/analysis/call_graph.h"
 #include "ocelot/executive/launch_event.h"
 #include "ocelot/executive/services/accessor.h"
 #include "ocelot/executive/services/families.h"
@@ -44,9 +45,8 @@ void invoke(const Invocation& invocation, uint64_t detail) {
 
 uint64_t RuntimeCall::thread() const {
   const Block& block = *invocation_.group->block;
-  const Dim3 index = block.index;
-  const uint64_t linear = (uint64_t{index.z} * block.grid.y + index.y) * block.grid.x + index.x;
-  return linear * block.shape.count() + invocation_.group->firstThread + lane_;
+  return block.grid.indexOf(block.index) * block.shape.count() + invocation_.group->firstThread +
+         lane_;
 }
 
 uint64_t RuntimeCall::operator[](unsigned index) const {
@@ -67,14 +67,12 @@ void RuntimeCall::announce(trace::QueueEvent::Kind kind, uint64_t stream, uint64
 void RuntimeCall::setResult(uint64_t value) const { setCallResult(invocation_, lane_, value); }
 
 void RuntimeCall::readArgument(unsigned index, void* value, uint32_t bytes) const {
-  const auto arguments = invocation_.instruction->at(2);
+  const auto arguments = invocation_.instruction->at(analysis::kCallArguments);
   if (index >= arguments.size() || arguments[index].id != bytes) {
     throwFault(FaultKind::IllegalInstruction, *invocation_.group, lane_,
                fmt::format("does not pass {} bytes as argument {}", bytes, index + 1));
   }
-  Invocation unwatched = invocation_;
-  unwatched.watcher = nullptr;
-  Accessor(unwatched, ir::Space::Local, AccessKind::Read)
+  Accessor(invocation_.unwatched(), ir::Space::Local, AccessKind::Read)
       .locate(lane_, invocation_.frameBase + arguments[index].value, bytes, 1)
       .read(value, bytes);
 }
