@@ -13,11 +13,6 @@ uint64_t footprint(uint64_t bytes) {
 
 }  // namespace
 
-uint64_t DeviceHeap::capacity() const {
-  const std::lock_guard lock(mutex_);
-  return capacity_;
-}
-
 bool DeviceHeap::setCapacity(uint64_t bytes) {
   const std::lock_guard lock(mutex_);
   if (arena_ != 0) {

@@ -24,8 +24,7 @@ class DeviceHeap {
   /// The arena is taken at the first `allocate`.
   explicit DeviceHeap(ArenaSource source) : source_(std::move(source)) {}
 
-  /// `cudaLimitMallocHeapSize`. Setting it fails once the arena has been taken.
-  uint64_t capacity() const;
+  /// `cudaLimitMallocHeapSize`. It fails once the arena has been taken.
   bool setCapacity(uint64_t bytes);
 
   /// Returns 0 if there is no room. `alignment` is a power of two.

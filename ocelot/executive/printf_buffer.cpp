@@ -1,11 +1,8 @@
 #include "ocelot/executive/printf_buffer.h"
 
-namespace ocelot::executive {
+#include <cstdio>
 
-uint64_t PrintfBuffer::capacity() const {
-  const std::lock_guard lock(mutex_);
-  return capacity_;
-}
+namespace ocelot::executive {
 
 void PrintfBuffer::setCapacity(uint64_t bytes) {
   const std::lock_guard lock(mutex_);
@@ -29,8 +26,8 @@ void PrintfBuffer::flush() {
 
 void PrintfBuffer::writeOut() {
   // A kernel's printf has already returned, so there is nobody to tell of a failure.
-  static_cast<void>(std::fwrite(text_.data(), 1, text_.size(), output_));
-  static_cast<void>(std::fflush(output_));
+  static_cast<void>(std::fwrite(text_.data(), 1, text_.size(), stdout));
+  static_cast<void>(std::fflush(stdout));
   text_.clear();
 }
 

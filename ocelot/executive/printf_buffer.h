@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstdio>
 #include <mutex>
 #include <string>
 #include <string_view>
@@ -12,12 +11,7 @@ namespace ocelot::executive {
 /// overwrites the oldest text of a full buffer, this one writes it out early. Thread-safe.
 class PrintfBuffer {
  public:
-  static constexpr uint64_t kDefaultBytes = uint64_t{1} << 20;
-
-  explicit PrintfBuffer(std::FILE* output = stdout) : output_(output) {}
-
   /// `cudaLimitPrintfFifoSize`.
-  uint64_t capacity() const;
   void setCapacity(uint64_t bytes);
 
   void append(std::string_view text);
@@ -27,9 +21,8 @@ class PrintfBuffer {
  private:
   void writeOut();
 
-  std::FILE* output_;
-  mutable std::mutex mutex_;
-  uint64_t capacity_ = kDefaultBytes;
+  std::mutex mutex_;
+  uint64_t capacity_ = 0;
   std::string text_;
 };
 

@@ -89,7 +89,7 @@ RegisterLayout layOutRegisters(const ir::Function& function, const analysis::Con
     arrays[id] = pools.at(bankOf(function.registers[id])).take(intervals[id]);
   }
 
-  RegisterLayout layout{.offsets = std::vector<uint32_t>(count), .begin = begin, .end = begin};
+  RegisterLayout layout{.offsets = std::vector<uint32_t>(count), .end = begin};
   for (size_t i = 0; i < pools.size(); ++i) {
     const uint32_t laneBytes = sizeof(uint32_t) << i;
     layout.banks.at(i) = {layout.end, laneBytes, pools.at(i).size()};

@@ -26,7 +26,6 @@ struct RegisterLayout {
   /// By register; 0 for one that no instruction names.
   std::vector<uint32_t> offsets;
   std::array<Bank, 3> banks;
-  uint32_t begin = 0;
   uint32_t end = 0;
 };
 

@@ -81,7 +81,8 @@ class HostDevice final : public Device,
   PrintfBuffer printfBuffer_;
   TextureTable textures_;
   /// By `Limit`, with an H100's defaults.
-  std::array<std::atomic<uint64_t>, 7> limits_ = {1024, 8650752, 8388608, 0, 2048, 64, 9830400};
+  std::array<std::atomic<uint64_t>, 7> limits_ = {1024, 8650752, DeviceHeap::kDefaultBytes, 0, 2048,
+                                                  64,   9830400};
   DeviceRuntime deviceRuntime_{*this};
   std::atomic<uint64_t> failedCommands_ = 0;
   std::atomic<Status> failure_ = Status::Success;

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "hydrazine/bits.h"
-#include "ocelot/analysis/call_graph.h"
 #include "ocelot/executive/address_map.h"
 #include "ocelot/executive/fault.h"
 #include "ocelot/executive/loader/frame_layout.h"
@@ -98,7 +97,6 @@ class Binder {
 
   /// An address in place of a texture, sampler or surface would be taken for an object's handle.
   void refuseReference(const ir::Instruction& instruction, const Operand& operand) const {
-    if (operand.kind != Kind::Variable && operand.kind != Kind::Global) return;
     const ir::Variable& variable =
         (operand.kind == Kind::Global ? module_.variables : code_.variables)[operand.id];
     const bool samples = instruction.opcode() >= Opcode::Tex && instruction.opcode() <= Opcode::Suq;
