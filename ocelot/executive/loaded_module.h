@@ -75,6 +75,7 @@ class LoadedModule {
 
   /// Those that have been found so far, by name or by address.
   std::vector<const Kernel*> kernelsInUse() const;
+
   /// The kernel whose address device code has taken, in whichever module is loaded; else null.
   static const Kernel* kernelAt(uint64_t address);
 

@@ -48,8 +48,7 @@ void callOut(uint32_t site, Group* group, std::byte* scratch, LaneMask mask, uin
 }
 
 [[noreturn]] void throwBadAddress(const executive::Block& block, uint64_t address) {
-  std::string cause = block.launch->services->explainAddress(address);
-  if (cause.empty()) cause = "is not in any allocation";
+  const std::string cause = block.launch->services->explainAddress(address);
   throw executive::Fault(
       executive::FaultKind::IllegalAddress,
       fmt::format("a thread used global address {:#x}, which {}; the emulator device would also "
