@@ -201,6 +201,8 @@ Compiler::Compiler(const Settings& settings)
 
 Compiler::~Compiler() = default;
 
+const Settings& Compiler::settings() const { return state_->settings; }
+
 VectorUnit Compiler::vectorUnit() const {
   const VectorFeatures features = featuresOf(*state_->machine);
   if (features.maskRegisters) return {.bytes = 64, .registers = 32};

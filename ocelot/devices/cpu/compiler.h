@@ -14,6 +14,7 @@ class Compiler {
   explicit Compiler(const Settings& settings);
   ~Compiler();
 
+  const Settings& settings() const;
   VectorUnit vectorUnit() const;
   MachineCode compile(const Plan& plan);
 

@@ -16,9 +16,11 @@ using executive::Routine;
 /// One variant of a kernel. Each function is compiled when it first runs.
 class CompiledKernel final : public executive::Executable {
  public:
-  CompiledKernel(Compiler& compiler, const Kernel& kernel, const Variant& variant)
+  CompiledKernel(Compiler& compiler, const Kernel& kernel, const PointerParameters& pointers,
+                 const Variant& variant)
       : compiler_(compiler),
         kernel_(kernel),
+        pointers_(pointers),
         variant_(variant),
         entry_(compile(kernel.entry(Preparation::Optimised))) {}
 
@@ -36,12 +38,13 @@ class CompiledKernel final : public executive::Executable {
 
  private:
   std::unique_ptr<Routine> compile(const executive::BoundFunction& function) {
-    const Plan plan(kernel_, function, variant_);
+    const Plan plan(kernel_, function, variant_, pointers_, compiler_.settings().watchesTime);
     return std::make_unique<CompiledRoutine>(function, plan, compiler_.compile(plan));
   }
 
   Compiler& compiler_;
   const Kernel& kernel_;
+  const PointerParameters& pointers_;
   Variant variant_;
   std::unique_ptr<Routine> entry_;
   std::mutex mutex_;
@@ -52,9 +55,9 @@ class CompiledKernel final : public executive::Executable {
 class Variants {
  public:
   std::shared_ptr<CompiledKernel> prepare(Compiler& compiler, const executive::Launch& launch,
-                                          GlobalMemory memory, bool watchesTime) {
+                                          GlobalMemory memory) {
     const std::lock_guard lock(mutex_);
-    if (!chooser_) chooser_.emplace(*launch.kernel, compiler.vectorUnit(), watchesTime);
+    if (!chooser_) chooser_.emplace(*launch.kernel, compiler.vectorUnit());
     Variant variant = chooser_->choose(launch, memory, true);
     if (auto known = find(variant)) return known;
     if (compiled_.size() >= kMostShapes) {
@@ -62,7 +65,7 @@ class Variants {
       if (auto known = find(variant)) return known;
     }
     return compiled_.emplace_back(
-        std::make_shared<CompiledKernel>(compiler, *launch.kernel, variant));
+        std::make_shared<CompiledKernel>(compiler, *launch.kernel, chooser_->pointers(), variant));
   }
 
  private:
@@ -78,18 +81,16 @@ class Variants {
 
 class CpuEngine final : public executive::Engine {
  public:
-  explicit CpuEngine(const Settings& settings) : settings_(settings), compiler_(settings) {
-    Trap::install();
-  }
+  explicit CpuEngine(const Settings& settings) : compiler_(settings) { Trap::install(); }
 
   std::shared_ptr<executive::Executable> prepare(const executive::Launch& launch) override {
-    const GlobalMemory memory = settings_.hostPointers                  ? GlobalMemory::Unchecked
+    const GlobalMemory memory = compiler_.settings().hostPointers       ? GlobalMemory::Unchecked
                                 : launch.services->hasScatteredMemory() ? GlobalMemory::Scattered
                                                                         : GlobalMemory::DeviceRange;
     std::unique_lock lock(mutex_);
     Variants& variants = kernels_[launch.kernel];
     lock.unlock();
-    return variants.prepare(compiler_, launch, memory, settings_.watchesTime);
+    return variants.prepare(compiler_, launch, memory);
   }
 
   void forget(const Kernel& kernel) override {
@@ -98,7 +99,6 @@ class CpuEngine final : public executive::Engine {
   }
 
  private:
-  Settings settings_;
   Compiler compiler_;
   std::mutex mutex_;
   std::unordered_map<const Kernel*, Variants> kernels_;

@@ -208,7 +208,8 @@ class ControlEmitter {
 
   void emitBranch(BlockId id, const ir::Instruction& branch) {
     const BlockId taken = branch.operands.front().id;
-    if (plan_.variant.watchesTime && taken <= id) e_.watchTime(branch);
+    // This sees every loop, since a `brx.idx` is given a `bra` for each way back.
+    if (plan_.watchesTime && taken <= id) e_.watchTime(branch);
     if (!branch.guard || taken == id + 1) return jump(id, taken);
     const Lanes predicate = e_.read(branch.guard->predicate);
     const BlockId whenTrue = branch.guard->negated ? id + 1 : taken;

@@ -22,8 +22,8 @@ std::vector<bool> findReadRegisters(const ir::Function& function) {
 }
 
 /// Turns the scheduler's stops into those of a kernel in lockstep, if it is one.
-const Stops& adapted(Stops& stops, const std::optional<Lockstep>& lockstep,
-                     const analysis::Liveness& liveness, const analysis::Divergence& divergence) {
+Stops adapted(Stops stops, const std::optional<Lockstep>& lockstep,
+              const analysis::Liveness& liveness, const analysis::Divergence& divergence) {
   if (!lockstep) return stops;
   if (lockstep->groups == 1U) stops.dropBarriers();
   for (ir::BlockId block = 0; block < lockstep->isSteppedHeader.size(); ++block) {
@@ -35,11 +35,13 @@ const Stops& adapted(Stops& stops, const std::optional<Lockstep>& lockstep,
 }  // namespace
 
 Plan::Plan(const executive::Kernel& owner, const executive::BoundFunction& bound,
-           const Variant& chosen)
+           const Variant& chosen, const PointerParameters& kernelPointers, bool hasTimeLimit)
     : kernel(owner),
       function(bound.code),
       frameBytes(bound.frameBytes),
       variant(chosen),
+      pointers(kernelPointers),
+      watchesTime(hasTimeLimit),
       lanes(chosen.grouping.lanes),
       layout(chosen.layoutFor(bound)),
       flow(function),
@@ -47,13 +49,12 @@ Plan::Plan(const executive::Kernel& owner, const executive::BoundFunction& bound
       divergence(function, flow, liveness, layout),
       strides(function, divergence.rules(), layout),
       slopes(function, divergence.rules()),
-      pointers(function),
-      stops(kernel, function, flow, liveness, divergence.frontiers()),
-      lockstep(Lockstep::prove(
-          {function, flow, liveness, divergence, strides, slopes, stops, layout.hasLocalMemory},
-          variant)),
-      frame(function, liveness, divergence, adapted(stops, lockstep, liveness, divergence),
-            lockstep, lanes),
+      scheduledStops(kernel, function, flow, liveness, divergence.frontiers()),
+      lockstep(Lockstep::prove({function, flow, liveness, divergence, strides, slopes,
+                                scheduledStops, layout.hasLocalMemory},
+                               variant)),
+      stops(adapted(scheduledStops, lockstep, liveness, divergence)),
+      frame(function, liveness, divergence, stops, lockstep, lanes),
       isSmall(lanes <= kMostSmallLanes && countInstructions(function) <= kLargestSmall),
       flushesInHardware(canFlushInHardware(function)),
       holdsRawNan(findRawNanRegisters(function)),

@@ -8,8 +8,8 @@ namespace ocelot::cpu {
 
 /// All that is decided about a function before any LLVM IR is made for it.
 struct Plan {
-  Plan(const executive::Kernel& owner, const executive::BoundFunction& bound,
-       const Variant& chosen);
+  Plan(const executive::Kernel& owner, const executive::BoundFunction& bound, const Variant& chosen,
+       const PointerParameters& kernelPointers, bool hasTimeLimit);
   Plan(const Plan&) = delete;
 
   /// Whether every lane of a group is known to be active in a basic block.
@@ -25,6 +25,10 @@ struct Plan {
   /// Of the function's variables in local memory.
   const uint32_t frameBytes;
   const Variant variant;
+  /// Of the kernel's entry. They cover no access of another function.
+  const PointerParameters& pointers;
+  /// Loops look out for the launch's time limit.
+  const bool watchesTime;
   const unsigned lanes;
   const analysis::LaneLayout layout;
   const analysis::ControlFlow flow;
@@ -32,9 +36,11 @@ struct Plan {
   const analysis::Divergence divergence;
   const analysis::LikelyStrides strides;
   const BlockSlopes slopes;
-  const PointerParameters pointers;
-  Stops stops;
+  /// Those that the scheduler would need.
+  const Stops scheduledStops;
   const std::optional<Lockstep> lockstep;
+  /// Those that the code has: the same, unless it is in lockstep.
+  const Stops stops;
   const FrameLayout frame;
   /// There are few enough instructions and lanes to spend compile time on each.
   const bool isSmall;

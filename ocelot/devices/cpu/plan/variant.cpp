@@ -56,14 +56,12 @@ bool Variant::fillsItsGroups() const {
   return grouping.lanes == 1 || (block && rowOf(*block, grouping) % grouping.lanes == 0);
 }
 
-VariantChooser::VariantChooser(const executive::Kernel& kernel, VectorUnit unit, bool watchesTime)
+VariantChooser::VariantChooser(const executive::Kernel& kernel, VectorUnit unit)
     : entry_(kernel.entry(executive::Preparation::Optimised)),
       unit_(unit),
-      watchesTime_(watchesTime),
+      needsWarps_(findNeedOfWarps(kernel, entry_.code) != nullptr),
       pointers_(entry_.code),
-      outputs_(entry_.code, pointers_) {
-  needsWarps_ = findNeedOfWarps(kernel, entry_.code) != nullptr;
-}
+      outputs_(entry_.code, pointers_) {}
 
 Grouping VariantChooser::groupingFor(Dim3 block, bool exactShape) {
   if (needsWarps_) return {kWarpSize, block.count() == block.x || block.x % kWarpSize == 0};
@@ -87,8 +85,7 @@ Variant VariantChooser::choose(const executive::Launch& launch, GlobalMemory mem
   }
   Variant variant{.grouping = groupingFor(launch.block, exactShape),
                   .globalMemory = memory,
-                  .validPointers = validPointers_,
-                  .watchesTime = watchesTime_};
+                  .validPointers = validPointers_};
   if (exactShape) {
     variant.block = launch.block;
     variant.streamedPointers = outputs_.tooLargeToCache(launch) & validPointers_;

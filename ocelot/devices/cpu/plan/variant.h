@@ -32,7 +32,6 @@ struct Variant {
   PointerSet validPointers = 0;
   /// Those that are only stored through, and more than the caches hold.
   PointerSet streamedPointers = 0;
-  bool watchesTime = false;
 
   analysis::LaneLayout layoutFor(const executive::BoundFunction& function) const;
   analysis::LaneLayout layoutOfWholeBlock() const;
@@ -50,20 +49,22 @@ constexpr size_t kMostShapes = 4;
 /// Picks the lane width and the grouping for a kernel's launches.
 class VariantChooser {
  public:
-  VariantChooser(const executive::Kernel& kernel, VectorUnit unit, bool watchesTime);
+  VariantChooser(const executive::Kernel& kernel, VectorUnit unit);
 
   /// Without `exactShape` the result also fits blocks of other sizes. A parameter that has once
   /// not been a valid pointer is never again taken for one.
   Variant choose(const executive::Launch& launch, GlobalMemory memory, bool exactShape);
+
+  /// What the bits of a variant's `PointerSet`s stand for.
+  const PointerParameters& pointers() const { return pointers_; }
 
  private:
   executive::Grouping groupingFor(executive::Dim3 block, bool exactShape);
 
   const executive::BoundFunction& entry_;
   VectorUnit unit_;
-  bool watchesTime_;
   /// The kernel can tell which threads share a warp.
-  bool needsWarps_ = false;
+  bool needsWarps_;
   /// What the cost model has chosen for the first few shapes.
   std::vector<std::pair<executive::Dim3, executive::Grouping>> chosen_;
   PointerParameters pointers_;
