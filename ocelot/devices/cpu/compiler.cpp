@@ -16,7 +16,7 @@
 
 #include "hydrazine/log.h"
 #include "ocelot/devices/cpu/codegen/regions.h"
-#include "ocelot/devices/cpu/codegen/remarks.h"
+#include "ocelot/devices/cpu/explanation.h"
 #include "ocelot/devices/cpu/object_cache.h"
 #include "ocelot/devices/cpu/optimiser.h"
 #include "ocelot/executive/fault.h"
@@ -221,14 +221,13 @@ MachineCode Compiler::compile(const Plan& plan) {
   const auto start = Clock::now();
   Explanation explanation(plan);
   llvm::LLVMContext context;
-  context.setDiagnosticHandler(
-      std::make_unique<RemarkCollector>(explains ? &explanation : nullptr));
   context.setDiscardValueNames(!dump.isEnabled());
   llvm::Module module("ocelot", context);
   module.setTargetTriple(state_->machine->getTargetTriple().str());
   module.setDataLayout(state_->machine->createDataLayout());
   MachineCode code;
-  code.sites = emitRegions(plan, featuresOf(*state_->machine), module, kTableSymbol);
+  code.sites = emitRegions(plan, featuresOf(*state_->machine), module, kTableSymbol,
+                           explains ? &explanation : nullptr);
   std::unique_ptr<llvm::MemoryBuffer> object = state_->makeObject(module, dump, explanation);
   if (explains) {
     explanation.time += Clock::now() - start;

@@ -1,7 +1,6 @@
 #include "ocelot/devices/cpu/codegen/address.h"
 
 #include "ocelot/devices/cpu/codegen/line.h"
-#include "ocelot/devices/cpu/codegen/remarks.h"
 #include "ocelot/devices/cpu/plan/access.h"
 #include "ocelot/executive/address_map.h"
 #include "ocelot/executive/layout.h"
@@ -401,6 +400,11 @@ std::optional<Located> guessLocation(Step& step) {
   return locator.guessedArena(*stride, base, limit);
 }
 
+void explainAccess(const Step& step, const Place& place) {
+  const auto kind = place.index ? Treatment::Kind::Gathered : Treatment::Kind::Regular;
+  step.e.explain(step.instruction, {kind, place.stride});
+}
+
 }  // namespace
 
 bool canLocate(const ir::Instruction& instruction) {
@@ -417,11 +421,11 @@ void defineAt(Step& step, llvm::function_ref<Values(const Place&)> access) {
   const std::optional<Located> guess = guessLocation(step);
   const auto anywhere = [&] {
     Located located = locate(step);
-    remarkOnAccess(step, located.place);
+    explainAccess(step, located.place);
     return step.orCallOut(located.isUsable, [&] { return access(located.place); });
   };
   if (!guess) return step.define(anywhere());
-  remarkOnAccess(step, guess->place);
+  explainAccess(step, guess->place);
   step.define(step.b.branch(
       guess->isUsable, [&] { return step.fitted(access(guess->place)); }, anywhere, false));
 }

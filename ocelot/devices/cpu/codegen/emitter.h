@@ -6,6 +6,7 @@
 
 #include "ocelot/devices/cpu/callout.h"
 #include "ocelot/devices/cpu/codegen/builder.h"
+#include "ocelot/devices/cpu/explanation.h"
 #include "ocelot/devices/cpu/plan/plan.h"
 
 namespace ocelot::cpu {
@@ -39,7 +40,9 @@ class Emitter {
     Value* blockX;
   };
 
-  Emitter(const Plan& functionPlan, Builder& builder, Arguments arguments);
+  /// `explanation` is null unless one is wanted.
+  Emitter(const Plan& functionPlan, Builder& builder, Explanation* explanation,
+          Arguments arguments);
 
   /// Starts a stretch of code that others can jump to. `active` is never empty.
   void beginSegment(Value* active, std::span<const ir::BlockId> frontier);
@@ -75,6 +78,10 @@ class Emitter {
   /// `Special::FrameBase`, as an `i32`.
   Value* frameBase();
 
+  void explain(const ir::Instruction& instruction, Treatment treatment) const {
+    if (explanation_) explanation_->note(instruction, treatment);
+  }
+
   const Plan& plan;
   Builder& b;
   const Arguments arguments;
@@ -91,6 +98,7 @@ class Emitter {
   void emitCall(llvm::Function* callee, const ir::Instruction& instruction, Value* lanes,
                 bool addressOnly);
 
+  Explanation* explanation_;
   Value* mask_ = nullptr;
   std::span<const ir::BlockId> frontier_;
   /// The registers that this segment has read or written.

@@ -82,12 +82,13 @@ llvm::Function* declareRegion(Builder& b, const Plan& plan, llvm::Module& module
   return region;
 }
 
-GroupCode::GroupCode(Builder& builder, const Plan& plan, llvm::Module& module)
+GroupCode::GroupCode(Builder& builder, const Plan& plan, llvm::Module& module,
+                     Explanation* explanation)
     : b_(builder),
       plan_(plan),
       function_(declare(b_, module, kGroupFunction,
                         {b_.getInt64Ty(), b_.getPtrTy(), b_.getPtrTy(), b_.getInt32Ty()})),
-      emitter_(plan, b_,
+      emitter_(plan, b_, explanation,
                {.block = function_->getArg(kBlock),
                 .parameters = function_->getArg(kParameters),
                 .group = function_->getArg(kGroups),

@@ -31,7 +31,7 @@ class GroupCode {
     Value* blockX = nullptr;
   };
 
-  GroupCode(Builder& builder, const Plan& plan, llvm::Module& module);
+  GroupCode(Builder& builder, const Plan& plan, llvm::Module& module, Explanation* explanation);
 
   /// The points of each part.
   const std::vector<PointSet>& parts() const { return parts_; }

@@ -60,9 +60,9 @@ llvm::Function* emitRegion(Builder& b, const Plan& plan, GroupCode& code, llvm::
 }  // namespace
 
 std::vector<Site> emitRegions(const Plan& plan, VectorFeatures features, llvm::Module& module,
-                              const std::string& table) {
+                              const std::string& table, Explanation* explanation) {
   Builder b(module.getContext(), plan.lanes, features);
-  GroupCode code(b, plan, module);
+  GroupCode code(b, plan, module, explanation);
   std::vector<llvm::Constant*> entries;
   if (plan.lockstep) {
     entries.push_back(emitWholeBlock(b, plan, code, module));

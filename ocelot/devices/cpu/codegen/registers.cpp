@@ -6,10 +6,12 @@ namespace ocelot::cpu {
 
 using analysis::Shape;
 
-Emitter::Emitter(const Plan& functionPlan, Builder& builder, Arguments functionArguments)
+Emitter::Emitter(const Plan& functionPlan, Builder& builder, Explanation* explanation,
+                 Arguments functionArguments)
     : plan(functionPlan),
       b(builder),
       arguments(functionArguments),
+      explanation_(explanation),
       variables_(2 * plan.function.registers.size()) {}
 
 void Emitter::beginSegment(Value* active, std::span<const ir::BlockId> frontier) {

@@ -1,7 +1,6 @@
 #include "ocelot/devices/cpu/codegen/step.h"
 
 #include "ocelot/devices/cpu/codegen/families.h"
-#include "ocelot/devices/cpu/codegen/remarks.h"
 
 namespace ocelot::cpu {
 
@@ -85,7 +84,7 @@ void translate(Step& step) {
         translatePacked, translateCompare, translateConvert, translateMemory, translateWarp}) {
     if (family(step)) return;
   }
-  remarkOnCallOut(step);
+  step.e.explain(step.instruction, {Treatment::Kind::CallsOut});
   step.define(step.e.callOut(step.instruction, step.shape));
 }
 
