@@ -430,9 +430,4 @@ void defineAt(Step& step, llvm::function_ref<Values(const Place&)> access) {
       guess->isUsable, [&] { return step.fitted(access(guess->place)); }, anywhere, false));
 }
 
-Value* valueOf(Step& step, size_t index) {
-  const Lanes value = step.lanes(index);
-  return value.shape.isUniform() ? value.value : step.b.toVector(value);
-}
-
 }  // namespace ocelot::cpu

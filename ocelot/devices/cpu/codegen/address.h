@@ -12,9 +12,4 @@ bool canLocate(const ir::Instruction& instruction);
 /// for each form that the place can take. For local memory it is that of each lane's first word.
 void defineAt(Step& step, llvm::function_ref<Values(const Place&)> access);
 
-/// A source as a scalar if it is uniform, and otherwise as a vector.
-Value* valueOf(Step& step, size_t index);
-
-bool translateAtomic(Step& step);
-
 }  // namespace ocelot::cpu

@@ -229,7 +229,8 @@ bool translateAtomic(Step& step) {
   defineAt(step, [&](const Place& place) {
     const size_t first = step.opcode() == Opcode::Atom ? 2 : 1;
     Values sources;
-    for (size_t i = 0; i < update->sourceCount(); ++i) sources.push_back(valueOf(step, first + i));
+    for (size_t i = 0; i < update->sourceCount(); ++i)
+      sources.push_back(step.scalarOrVector(first + i));
     if (place.isUniform() && update->isIntegerAddition()) {
       return addTogether(step, *update, place.base, sources.front());
     }

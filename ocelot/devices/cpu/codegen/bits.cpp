@@ -28,11 +28,6 @@ Value* shift(Builder& b, llvm::Instruction::BinaryOps operation, Value* value, V
   return b.CreateSelect(inRange, shifted, b.constantLike(shifted, 0));
 }
 
-Value* countOf(Step& step, size_t index) {
-  const Lanes count = step.lanes(index);
-  return count.shape.isUniform() ? count.value : step.source(index);
-}
-
 /// `length` ones.
 Value* fieldMask(Builder& b, Value* like, Value* length) {
   Value* ones = llvm::Constant::getAllOnesValue(like->getType());
@@ -41,13 +36,13 @@ Value* fieldMask(Builder& b, Value* like, Value* length) {
 
 /// Only the 32-bit forms of `bfe` and `bfi` reduce a position or length to 8 bits.
 Value* fieldOperand(Step& step, size_t index) {
-  Value* value = countOf(step, index);
+  Value* value = step.scalarOrSource(index);
   return ir::bitsOf(step.type()) == 32 ? step.b.CreateAnd(value, 0xff) : value;
 }
 
 /// A count of bits under `.wrap`; `shift` does what `.clamp` asks.
 Value* limitedCount(Step& step, size_t index) {
-  Value* count = countOf(step, index);
+  Value* count = step.scalarOrSource(index);
   return step.has("wrap") ? step.b.CreateAnd(count, 31) : count;
 }
 
@@ -131,9 +126,9 @@ Value* compute(Step& step) {
   const auto asWord = [&](Value* count) { return b.convert(count, b.getInt32Ty()); };
   switch (step.opcode()) {
     case Opcode::Shl:
-      return shift(b, llvm::Instruction::Shl, step.source(1), countOf(step, 2));
+      return shift(b, llvm::Instruction::Shl, step.source(1), step.scalarOrSource(2));
     case Opcode::Shr:
-      return shiftRight(step, countOf(step, 2));
+      return shiftRight(step, step.scalarOrSource(2));
     case Opcode::Shf:
       return funnelShift(step);
     case Opcode::Cnot:

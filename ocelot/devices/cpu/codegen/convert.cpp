@@ -4,6 +4,7 @@
 
 #include "ocelot/devices/cpu/codegen/families.h"
 #include "ocelot/devices/cpu/codegen/half.h"
+#include "ocelot/devices/cpu/codegen/special_registers.h"
 
 namespace ocelot::cpu {
 namespace {
@@ -175,11 +176,7 @@ class Conversion {
 }  // namespace
 
 bool translateConvert(Step& step) {
-  if (step.opcode() != ir::Opcode::Cvt) return false;
-  const ir::Operand& source = step.operand(1);
-  if (source.kind == ir::Operand::Kind::Special && !hasInlineCode(step.e, source.special())) {
-    return false;
-  }
+  if (step.opcode() != ir::Opcode::Cvt || isHostSpecial(step.e, step.operand(1))) return false;
   Value* result = Conversion(step).emit();
   if (result) step.define(result);
   return result != nullptr;

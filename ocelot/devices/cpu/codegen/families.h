@@ -23,12 +23,11 @@ bool translateConvert(Step& step);
 bool translateMemory(Step& step);
 bool translateWarp(Step& step);
 
+/// For `translateMemory`.
+bool translateAtomic(Step& step);
+
 /// Address arithmetic whose result is `Shape::Kind::Indexed`.
 void translateIndexed(Step& step);
-
-/// A special register that `translateMove` has accepted.
-Lanes readSpecial(Emitter& e, const ir::Operand& operand);
-bool hasInlineCode(const Emitter& e, ir::Special special);
 
 /// The `.approx` form in f32 of a function with one operand.
 Value* approximateFunction(Builder& b, ir::Opcode opcode, Value* x, bool flush);

@@ -103,13 +103,13 @@ Value* testKind(Step& step) {
 /// A NaN loses to a number, and -0 is below +0.
 Value* extremum(Builder& b, bool isMinimum, Value* x, Value* y) {
   if (llvm::isa<llvm::Constant>(x)) std::swap(x, y);
+  Value* picked = b.CreateSelect(isMinimum ? b.CreateFCmpOLT(x, y) : b.CreateFCmpOGT(x, y), x, y);
   const llvm::APFloat* bound = nullptr;
   // A constant can win every tie, but for the zero that must lose to the other.
   if (llvm::PatternMatch::match(y, llvm::PatternMatch::m_APFloat(bound)) && !bound->isNaN() &&
       !(isMinimum ? bound->isPosZero() : bound->isNegZero())) {
-    return b.CreateSelect(isMinimum ? b.CreateFCmpOLT(x, y) : b.CreateFCmpOGT(x, y), x, y);
+    return picked;
   }
-  Value* picked = b.CreateSelect(isMinimum ? b.CreateFCmpOLT(x, y) : b.CreateFCmpOGT(x, y), x, y);
   Value* xBits = b.asBits(x);
   Value* yBits = b.asBits(y);
   Value* tie = b.CreateBitCast(isMinimum ? b.CreateOr(xBits, yBits) : b.CreateAnd(xBits, yBits),

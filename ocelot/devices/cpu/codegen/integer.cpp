@@ -74,7 +74,7 @@ Value* divide(Step& step) {
   Builder& b = step.b;
   const bool isSigned = ir::isSigned(step.type());
   Value* x = step.source(1);
-  Value* y = step.lanes(2).shape.isUniform() ? step.lanes(2).value : step.source(2);
+  Value* y = step.scalarOrSource(2);
   const bool isVector = x->getType()->isVectorTy();
   const auto likeX = [&](Value* value) { return isVector ? b.splat(value) : value; };
   const auto dividesBy = [&](uint64_t value) {

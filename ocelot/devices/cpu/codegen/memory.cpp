@@ -83,7 +83,7 @@ bool translateLoadOrStore(Step& step) {
       return (isLocal ? loadLocal : loadFrom)(b, place, b.typeOf(step.type()), count, mask);
     }
     Values elements;
-    for (unsigned i = 1; i <= count; ++i) elements.push_back(valueOf(step, i));
+    for (unsigned i = 1; i <= count; ++i) elements.push_back(step.scalarOrVector(i));
     const auto store = [&] {
       prefetchAhead(step, place);
       (isLocal ? storeLocal : storeTo)(b, place, elements, mask);

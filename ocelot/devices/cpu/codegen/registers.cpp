@@ -1,6 +1,7 @@
 // The part of Emitter that keeps registers.
 
 #include "ocelot/devices/cpu/codegen/families.h"
+#include "ocelot/devices/cpu/codegen/special_registers.h"
 
 namespace ocelot::cpu {
 

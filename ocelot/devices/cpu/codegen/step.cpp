@@ -30,6 +30,16 @@ Value* Step::source(size_t index) {
   return shape.isAffine() ? b.laneZero(value) : b.toVector(value);
 }
 
+Value* Step::scalarOrSource(size_t index) {
+  const Lanes value = lanes(index);
+  return value.shape.isUniform() ? value.value : source(index);
+}
+
+Value* Step::scalarOrVector(size_t index) {
+  const Lanes value = lanes(index);
+  return value.shape.isUniform() ? value.value : b.toVector(value);
+}
+
 Value* Step::fit(Value* value) {
   if (!shape.isAffine()) return b.splat(value);
   // With one lane, even what is private to a thread is uniform.

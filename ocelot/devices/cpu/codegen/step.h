@@ -23,6 +23,10 @@ class Step {
   Lanes lanes(size_t index);
   /// A source as a scalar or a vector, whichever the result is.
   Value* source(size_t index);
+  /// The same, but a scalar whenever it is uniform.
+  Value* scalarOrSource(size_t index);
+  /// A scalar if it is uniform, and otherwise a vector, whatever the result is.
+  Value* scalarOrVector(size_t index);
 
   /// Sets the next result. A scalar for a varying result is the same in all lanes.
   void define(Value* value);

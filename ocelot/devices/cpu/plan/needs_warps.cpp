@@ -8,13 +8,6 @@
 namespace ocelot::cpu {
 namespace {
 
-bool namesWarp(const ir::Operand& operand) {
-  if (operand.kind != ir::Operand::Kind::Special) return false;
-  const ir::Special special = operand.special();
-  return special == ir::Special::LaneId || special == ir::Special::WarpId ||
-         (special >= ir::Special::LaneMaskEq && special <= ir::Special::LaneMaskGt);
-}
-
 bool needsWarps(const executive::Kernel& kernel, const ir::Instruction& instruction) {
   if (instruction.does(ir::Synchronises)) return !executive::isPlainBarrier(instruction);
   if (instruction.opcode() == ir::Opcode::Call) {
@@ -25,6 +18,13 @@ bool needsWarps(const executive::Kernel& kernel, const ir::Instruction& instruct
 }
 
 }  // namespace
+
+bool namesWarp(const ir::Operand& operand) {
+  if (operand.kind != ir::Operand::Kind::Special) return false;
+  const ir::Special special = operand.special();
+  return special == ir::Special::LaneId || special == ir::Special::WarpId ||
+         (special >= ir::Special::LaneMaskEq && special <= ir::Special::LaneMaskGt);
+}
 
 const ir::Instruction* findNeedOfWarps(const executive::Kernel& kernel, const ir::Function& entry) {
   for (const ir::BasicBlock& block : entry.blocks) {
