@@ -242,8 +242,7 @@ class Locator {
             b_.CreateAnd(isLinear, isDeviceAddress(base))};
   }
 
-  /// No 32-bit index leads from the device range past its guard zones, so only the offset is
-  /// tested.
+  /// Only the offset is tested: no 32-bit index leads from the device range past its guard zones.
   Located indexedGlobal(const Lanes& address) {
     Shape shape = address.shape;
     shape.affineIndex = false;

@@ -26,6 +26,10 @@ using Frontier = std::span<const BlockId>;
 
 /// A copy of a basic block must save about one machine instruction for this many in it.
 constexpr size_t kInstructionsPerGain = 6;
+/// What a copy saves on each of these. A regular load reads its idle lanes anyway.
+constexpr size_t kGainOnScatter = 12;
+constexpr size_t kGainOnGather = 3;
+constexpr size_t kGainOnBlend = 2;
 /// The most instructions of a function that are copied.
 constexpr size_t kCopyBudget = 300;
 
@@ -151,16 +155,20 @@ class ControlEmitter {
       if (const auto access = Access::of(instruction)) {
         const analysis::Shape shape = plan_.divergence.rules().source(*access->address);
         const bool isScattered = !shape.isAffine() && !shape.affineIndex;
-        gain += instruction.does(ir::WritesMemory) ? (isScattered ? 12 : 2) : (isScattered ? 3 : 0);
+        if (instruction.does(ir::WritesMemory)) {
+          gain += isScattered ? kGainOnScatter : kGainOnBlend;
+        } else if (isScattered) {
+          gain += kGainOnGather;
+        }
       }
       for (const ir::Operand& operand : instruction.operands) {
         if (operand.written && operand.isRegister() &&
             plan_.divergence.isNeededAt(frontier, operand.id)) {
-          gain += 2;
+          gain += kGainOnBlend;
         }
       }
     }
-    if (plan_.lanes == 1 || gain < 2 || gain * kInstructionsPerGain < instructions.size() ||
+    if (plan_.lanes == 1 || gain == 0 || gain * kInstructionsPerGain < instructions.size() ||
         instructions.size() > copyBudget_) {
       return false;
     }
@@ -262,8 +270,11 @@ class ControlEmitter {
       leave(blocks_[edge.first].instructions.front(), edge.second);
       return true;
     });
+    const auto edgeIsNext = [&] {
+      return !edges.empty() && (frontier_.empty() || edges.begin()->first < frontier_.front());
+    };
     std::optional<std::pair<BlockId, Value*>> first;
-    if (!edges.empty() && (frontier_.empty() || edges.begin()->first < frontier_.front())) {
+    if (edgeIsNext()) {
       first = *edges.begin();
       edges.erase(edges.begin());
     }
@@ -272,9 +283,7 @@ class ControlEmitter {
     }
 
     const auto passOn = [&] {
-      const bool edgeIsNext =
-          !edges.empty() && (frontier_.empty() || edges.begin()->first < frontier_.front());
-      passTurn(edgeIsNext ? Frontier(&edges.begin()->first, 1) : frontier_);
+      passTurn(edgeIsNext() ? Frontier(&edges.begin()->first, 1) : frontier_);
     };
     if (!first) return passOn();
     const auto [target, lanes] = *first;

@@ -24,6 +24,8 @@ using ir::Opcode;
 /// divergence and take half as long again to compile.
 constexpr unsigned kUsualLanes = 16;
 constexpr unsigned kNarrowLanes = 8;
+/// Narrow groups are usual where they are this much fuller.
+constexpr double kFullerIfNarrow = 1.25;
 
 /// A cost that is the same for any number of lanes, one for each vector register that the lanes
 /// fill, and one for each lane.
@@ -34,6 +36,7 @@ struct Cost {
 };
 
 constexpr Cost kScalar = {.fixed = 0.3};
+constexpr Cost kSlowScalar = {.fixed = 5};
 constexpr Cost kArithmetic = {.perRegister = 0.4};
 constexpr Cost kSlowArithmetic = {.perRegister = 4};
 constexpr Cost kDivergentBranch = {.fixed = 2.5, .perRegister = 0.3};
@@ -256,7 +259,7 @@ class Estimate {
     if (const auto access = Access::of(instruction)) return costOf(*access);
     if (instruction.does(ir::ReadsMemory | ir::WritesMemory | ir::Ordered)) return kCallToHost;
     const analysis::Shape result = divergence_.rules().result(instruction);
-    if (isSlow(instruction.opcode())) return result.isAffine() ? Cost{5} : kSlowArithmetic;
+    if (isSlow(instruction.opcode())) return result.isAffine() ? kSlowScalar : kSlowArithmetic;
     return result.isVarying() ? kArithmetic : kScalar;
   }
 
@@ -324,7 +327,7 @@ size_t countInstructions(const ir::Function& function) {
 
 Grouping usualGrouping(Dim3 block) {
   if (block.count() == 1) return {1, true};
-  if (occupancy(block.x, kNarrowLanes) <= 1.25 * occupancy(block.x, kUsualLanes)) {
+  if (occupancy(block.x, kNarrowLanes) <= kFullerIfNarrow * occupancy(block.x, kUsualLanes)) {
     return {kUsualLanes, true};
   }
   // Very short rows are better packed together, although their accesses then become gathers.

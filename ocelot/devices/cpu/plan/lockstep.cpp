@@ -14,8 +14,7 @@ using analysis::Frontiers;
 using ir::BlockId;
 using Facts = Lockstep::Facts;
 
-/// Blocks that run together are so wide that a few rows still fit the L2 cache; their frames fit
-/// L1.
+/// Of blocks that run together: a few such rows fit the L2 cache, and so many groups' frames L1.
 constexpr uint32_t kWidestRow = 4096;
 constexpr uint32_t kMostSteppedGroups = 128;
 

@@ -17,6 +17,8 @@ using Registers = std::set<ir::RegisterId>;
 constexpr int64_t kShortestStep = 1024;
 /// A loop that counts to a constant no larger than this goes over a tile, which stays in the cache.
 constexpr uint64_t kLargestTile = 64;
+/// A test against less, such as `left > 3`, may end a count down from any number.
+constexpr int64_t kSmallestTile = 5;
 
 bool writesRegister(const ir::Instruction& instruction) {
   return !instruction.operands.empty() && instruction.operands.front().written &&
@@ -117,7 +119,7 @@ bool coversTile(const std::vector<const ir::Instruction*>& body) {
       std::ranges::find(body.rbegin(), body.rend(), Opcode::Setp, &ir::Instruction::opcode);
   if (test == body.rend() || (*test)->has("eq") || (*test)->has("ne")) return false;
   const ir::Operand& bound = (*test)->at(2).front();
-  return bound.isImmediate() && bound.value > 4 &&
+  return bound.isImmediate() && bound.value >= kSmallestTile &&
          static_cast<uint64_t>(bound.value) <= kLargestTile;
 }
 
