@@ -40,10 +40,11 @@ class InitializerParser {
       if (count != 0) lexer_.expect(",");
       const uint64_t start = first + count * stride;
       if (count != 0 && count == extents[0]) {
-        lexer_.fail(lexer_.peek(), "too many initial values for " + quoted(variable_.name));
+        lexer_.fail(lexer_.peek(), "too many initial values for " + parser::quoted(variable_.name));
       }
       if (start * size_ >= limits::kInitializerBytes) {
-        lexer_.failLimit(lexer_.peek(), "too many initial bytes in " + quoted(variable_.name),
+        lexer_.failLimit(lexer_.peek(),
+                         "too many initial bytes in " + parser::quoted(variable_.name),
                          limits::kInitializerBytes);
       }
       parseValue(extents.subspan(1), start);
@@ -66,7 +67,8 @@ class InitializerParser {
       return;
     }
     const auto bits = ir::convertConstant(constant.bits, constant.type, variable_.type);
-    if (!bits) lexer_.fail(start, "this value does not fit the type of " + quoted(variable_.name));
+    if (!bits)
+      lexer_.fail(start, "this value does not fit the type of " + parser::quoted(variable_.name));
     store(offset, *bits);
   }
 

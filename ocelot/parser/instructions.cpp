@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ocelot/ir/implied_flush.h"
 #include "ocelot/parser/declarations.h"
 
 namespace ocelot::parser {
@@ -29,10 +30,6 @@ unsigned removeVector(std::string& spelling) {
   return 0;
 }
 
-bool uses(const ir::Mnemonic& mnemonic, ir::Type type) {
-  return std::ranges::count(mnemonic.types, type) != 0;
-}
-
 bool reaches(Space access, Space variable) {
   return access == variable || (access == Space::SharedCluster && variable == Space::Shared);
 }
@@ -53,27 +50,16 @@ const ir::Mnemonic& InstructionParser::lookUp(std::string_view text) {
   const auto known = context_.mnemonics.find(text);
   if (known != context_.mnemonics.end()) return *known->second;
   const ir::Mnemonic& mnemonic = ir::mnemonic(text);
-  if (uses(mnemonic, ir::Type::F64) &&
+  if (std::ranges::count(mnemonic.types, ir::Type::F64) != 0 &&
       std::ranges::count(context_.module.targets, "map_f64_to_f32") != 0) {
     throw hydrazine::Error("double precision is not supported with the target 'map_f64_to_f32'");
   }
-  context_.mnemonics.emplace(mnemonic.text, &withDefaultFlush(mnemonic));
-  return *context_.mnemonics.at(text);
-}
-
-/// Before sm_20, single precision flushes subnormals whether or not `.ftz` is written.
-const ir::Mnemonic& InstructionParser::withDefaultFlush(const ir::Mnemonic& mnemonic) {
+  // Spelt out, the flush survives linking with a later target. PTX before 1.4 has no word for it.
   const ir::Module& module = context_.module;
-  const bool canSayIt = module.versionMajor > 1 || module.versionMinor >= 4;
-  if (module.architecture >= 20 || !canSayIt || !uses(mnemonic, ir::Type::F32) ||
-      mnemonic.has("ftz")) {
-    return mnemonic;
-  }
-  try {
-    return ir::mnemonic(mnemonic.text + ".ftz");
-  } catch (const hydrazine::Error&) {
-    return mnemonic;  // It only moves the value.
-  }
+  const bool canSayFlush = module.versionMajor > 1 || module.versionMinor >= 4;
+  const ir::Mnemonic& meant = canSayFlush ? ir::withImpliedFlush(module, mnemonic) : mnemonic;
+  context_.mnemonics.emplace(mnemonic.text, &meant);
+  return meant;
 }
 
 void InstructionParser::parse(const Token& opcode, Instruction instruction,
@@ -200,7 +186,7 @@ void InstructionParser::checkAddressSpaces(const Instruction& instruction) const
     const bool spilled = variable.space == Space::Param && spaces[0] == Space::Local;
     if (!spilled &&
         std::ranges::none_of(spaces, [&](Space space) { return reaches(space, variable.space); })) {
-      throw ir::OperandError(quoted(variable.name) + " is in ." +
+      throw ir::OperandError(parser::quoted(variable.name) + " is in ." +
                                  std::string(nameOf(variable.space)) + " memory, which '" +
                                  instruction.mnemonic->text + "' does not reach",
                              i);

@@ -32,7 +32,6 @@ class InstructionParser {
 
  private:
   const ir::Mnemonic& lookUp(std::string_view text);
-  const ir::Mnemonic& withDefaultFlush(const ir::Mnemonic& mnemonic);
   void parseBranchTable();
   void parseCall();
   uint32_t parseCallPrototype();

@@ -1,8 +1,7 @@
-#include <algorithm>
 #include <string>
 #include <utility>
 
-#include "hydrazine/error.h"
+#include "ocelot/ir/implied_flush.h"
 #include "ocelot/transforms/emitter.h"
 #include "ocelot/transforms/passes.h"
 
@@ -11,27 +10,6 @@ namespace {
 
 using ir::Opcode;
 using ir::Type;
-
-/// Targets before `sm_20` have no subnormals in f32, whichever GPU runs their code.
-bool impliesFlush(const ir::Module& module, const ir::Mnemonic& mnemonic) {
-  if (module.architecture / 10 != 1 || !mnemonic.isPure() || mnemonic.has("ftz") ||
-      std::ranges::count(mnemonic.types, Type::F32) == 0) {
-    return false;
-  }
-  const bool convertsWide = mnemonic.opcode == Opcode::Cvt &&
-                            (ir::bitsOf(mnemonic.type(0)) == 64 || mnemonic.type(1) == Type::F64);
-  return !convertsWide || std::pair(module.versionMajor, module.versionMinor) > std::pair(1U, 4U);
-}
-
-const ir::Mnemonic& withFlush(const ir::Mnemonic& mnemonic) {
-  std::string text = mnemonic.text;
-  text.insert(text.find('.' + std::string(ir::nameOf(mnemonic.type()))), ".ftz");
-  try {
-    return ir::mnemonic(text);
-  } catch (const hydrazine::Error&) {
-    return mnemonic;  // It only moves bits, as `mov` and `selp` do.
-  }
-}
 
 bool isGuardedSetOfFloat(const ir::Instruction& instruction) {
   const Type type = instruction.type();
@@ -61,11 +39,8 @@ void appendUnguardedSet(ir::Function& function, ir::Instruction set,
 
 /// Appends to `output` what stands for `instruction`, and says whether that differs from it.
 bool appendNormal(Unit& unit, ir::Instruction instruction, std::vector<ir::Instruction>& output) {
-  bool changed = false;
-  if (impliesFlush(unit.module, *instruction.mnemonic)) {
-    instruction.mnemonic = &withFlush(*instruction.mnemonic);
-    changed = true;
-  }
+  const ir::Mnemonic* flushing = &ir::withImpliedFlush(unit.module, *instruction.mnemonic);
+  bool changed = std::exchange(instruction.mnemonic, flushing) != flushing;
   if (instruction.guard && instruction.opcode() == Opcode::Testp) {
     instruction.guard.reset();  // As ptxas does.
     changed = true;

@@ -232,7 +232,11 @@ TEST(Parser, FlushesSubnormalsBeforeSm20) {
   const auto module = parseChecked(
       ".version 1.4 .target sm_10, map_f64_to_f32 .entry k() { .reg .f32 f; add.f32 f, f, f; "
       "mov.f32 f, f; }");
-  EXPECT_THAT(linesOf(module), ElementsAre("add.f32.ftz f, f, f;", "mov.f32 f, f;", "ret;"));
+  EXPECT_THAT(linesOf(module), ElementsAre("add.ftz.f32 f, f, f;", "mov.f32 f, f;", "ret;"));
+  const std::string widens =
+      " .target sm_13 .entry k() { .reg .f32 f; .reg .f64 d; cvt.f64.f32 d, f; }";
+  EXPECT_EQ(linesOf(parseChecked(".version 1.4" + widens))[0], "cvt.f64.f32 d, f;");
+  EXPECT_EQ(linesOf(parseChecked(".version 2.0" + widens))[0], "cvt.ftz.f64.f32 d, f;");
   EXPECT_THAT(
       [] {
         parser::parse(".version 1.4 .target sm_10, map_f64_to_f32 .entry k() { abs.f64 d, d; }");
