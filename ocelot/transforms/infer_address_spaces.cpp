@@ -23,21 +23,27 @@ struct Value {
     /// A generic address in `space`.
     Pointer,
     Unknown,
+    /// Unknown, and made from such an address. Even a multiple of it may be the distance from one
+    /// space to another, whereas that of any other number is taken for a scaled index.
+    FromPointer,
   };
 
   Kind kind = Kind::Unset;
   Space space = Space::Generic;
 
   bool operator==(const Value&) const = default;
+  bool involvesPointer() const { return kind == Kind::Pointer || kind == Kind::FromPointer; }
 };
 
 constexpr Value kUnset{Value::Kind::Unset};
 constexpr Value kOffset{Value::Kind::Offset};
 constexpr Value kUnknown{Value::Kind::Unknown};
+constexpr Value kFromPointer{Value::Kind::FromPointer};
 
 Value either(Value a, Value b) {
   if (a == kUnset || b == kUnset) return a == kUnset ? b : a;
-  return a == b ? a : kUnknown;
+  if (a == b) return a;
+  return a.involvesPointer() || b.involvesPointer() ? kFromPointer : kUnknown;
 }
 
 /// A pointer plus an unknown number is unknown: that number may be the distance to another space.
@@ -50,7 +56,7 @@ Value sum(Value a, Value b) {
 Value difference(Value a, Value b) {
   if (a == kUnset || b == kUnset) return kUnset;
   if (b == kOffset) return a;
-  return a == b && a != kUnknown ? kOffset : kUnknown;
+  return a == b && a.kind == Value::Kind::Pointer ? kOffset : kUnknown;
 }
 
 bool isSmall(const Operand& operand) {
@@ -96,6 +102,20 @@ class Values {
   }
 
   Value resultOf(const ir::Instruction& instruction) const {
+    const Value result = applyRule(instruction);
+    const auto passesPointer = [&](const Operand& operand) {
+      return !operand.written && !operand.address && of(operand).involvesPointer();
+    };
+    return result == kUnknown && std::ranges::any_of(instruction.operands, passesPointer)
+               ? kFromPointer
+               : result;
+  }
+
+  Value productOf(const Operand& a, const Operand& b) const {
+    return of(a).involvesPointer() || of(b).involvesPointer() ? kFromPointer : kOffset;
+  }
+
+  Value applyRule(const ir::Instruction& instruction) const {
     const std::vector<Operand>& operands = instruction.operands;
     if (operands.front().listed || ir::isFloat(instruction.type())) return kUnknown;
     switch (instruction.opcode()) {
@@ -113,7 +133,7 @@ class Values {
       case Opcode::Neg:
         return difference(kOffset, of(operands[1]));
       case Opcode::Mad:
-        return of(operands[3]);
+        return sum(productOf(operands[1], operands[2]), of(operands[3]));
       case Opcode::And:  // Aligns an address, or keeps its low bits.
         if (!isSmall(operands[2])) return kUnknown;
         return operands[2].value < 0 ? of(operands[1]) : kOffset;
@@ -121,7 +141,7 @@ class Values {
         return isSmall(operands[2]) && operands[2].value >= 0 ? of(operands[1]) : kUnknown;
       case Opcode::Mul:
       case Opcode::Shl:
-        return kOffset;
+        return productOf(operands[1], operands[2]);
       case Opcode::Cvt:
         return ir::bitsOf(instruction.type(1)) < 64 ? kOffset : kUnknown;
       case Opcode::Ld:

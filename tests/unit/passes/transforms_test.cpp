@@ -240,6 +240,7 @@ TEST(PromoteVariables, Examples) {
 
 TEST(InferAddressSpaces, Examples) {
   const std::string shared = "cvta.shared.u64 d0, d1; ";
+  const std::string distance = shared + "ld.global.v2.u64 {d6, d7}, [d1]; sub.u64 d2, d7, d0; ";
   check(
       inferAddressSpaces,
       {
@@ -255,6 +256,11 @@ TEST(InferAddressSpaces, Examples) {
           {"not one that may be null", shared + "@p0 mov.u64 d0, 0; ld.u32 r0, [d0]; ret;"},
           {"not with an offset that may lead anywhere",
            shared + "ld.global.u64 d2, [d7]; add.u64 d3, d0, d2; ld.u32 r0, [d3]; ret;"},
+          {"not with a multiple of the distance to another space",
+           distance + "mad.lo.u64 d3, d2, d6, d0; ld.u32 r0, [d3]; ret;"},
+          {"not with that distance rounded",
+           distance +
+               "shr.s64 d3, d2, 2; shl.b64 d4, d3, 2; add.u64 d5, d0, d4; ld.u8 r0, [d5]; ret;"},
           {"not with two addresses",
            R"(cvta.shared::cluster.u64 d0, d1;
               st.async.mbarrier::complete_tx::bytes.u32 [d0], r0, [d2]; ret;)"},
