@@ -6,6 +6,7 @@
 #include <tuple>
 #include <unordered_set>
 
+#include "hydrazine/floating_point.h"
 #include "ocelot/ir/walk.h"
 #include "ocelot/parser/annotated.h"
 #include "ocelot/parser/context.h"
@@ -43,6 +44,8 @@ class ModuleParser {
   }
 
   ir::Module parse() {
+    // Constants must not depend on how the program has told this thread to round.
+    const hydrazine::DefaultFloatingPoint floatingPoint;
     parseVersion();
     lexer_.expect(".target");
     std::tie(module_.architecture, module_.targets) = parseTarget();

@@ -1,3 +1,4 @@
+#include <cfenv>
 #include <random>
 
 #include "ocelot/parser/errors.h"
@@ -214,6 +215,13 @@ TEST(Parser, KeepsSourcePositions) {
   const ir::Location& location = module.locations[trap.location - 1];
   EXPECT_EQ(location.inlinedFunction, "fn");
   EXPECT_EQ(module.files[module.locations[location.inlinedAt - 1].file], "/home/app.cu");
+}
+
+TEST(Parser, RoundsConstantsToNearestInAnyRoundingMode) {
+  std::fesetround(FE_DOWNWARD);
+  const ir::Instruction move = parseOne("mov.f32 %f0, 0.1;");
+  std::fesetround(FE_TONEAREST);
+  EXPECT_EQ(move.operands[1].value, 0x3DCCCCCD);
 }
 
 TEST(Parser, ReadsEarlyPtx) {
