@@ -17,7 +17,8 @@ void logError(std::string_view text) { log("error", text); }
 
 void logErrorOnce(std::string_view text) {
   static std::mutex mutex;
-  static std::unordered_set<size_t> written;
+  // Never destroyed: a program may meet errors while it exits.
+  static auto& written = *new std::unordered_set<size_t>;
   const std::lock_guard lock(mutex);
   if (written.insert(std::hash<std::string_view>{}(text)).second) {
     logError(text);

@@ -64,7 +64,8 @@ ModulePass makeLinearScan(Argument registers, const PassOptions& /*options*/) {
 }
 
 const std::vector<CatalogueRow>& rows() {
-  static const std::vector<CatalogueRow> rows = {
+  // Never destroyed: a program may load modules while it exits.
+  static const auto& rows = *new std::vector<CatalogueRow>{
       {.name = "default",
        .summary = "a pipeline of the passes that make code smaller or faster",
        .make = makeDefault},
