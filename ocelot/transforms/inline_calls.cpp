@@ -87,7 +87,7 @@ class Expansion {
  private:
   struct Place {
     uint32_t variable = 0;
-    int64_t offset = 0;
+    uint64_t offset = 0;
   };
 
   /// The body uses the call's own variable where nothing could tell; otherwise a local copy.
@@ -118,7 +118,7 @@ class Expansion {
         continue;
       }
       end = hydrazine::roundUp(end, variable.alignment);
-      variables_[id] = {frames, static_cast<int64_t>(end)};
+      variables_[id] = {frames, end};
       end += variable.bytes();
       ir::Variable& all = caller_.variables[frames];
       all.count = std::max(all.count, end);
@@ -159,7 +159,7 @@ class Expansion {
   void renameVariable(ir::Instruction& instruction, Operand& operand) const {
     const Place& place = *variables_[operand.id];
     operand.id = place.variable;
-    operand.value += place.offset;
+    operand.value = static_cast<int64_t>(place.offset + operand.value);
     if (instruction.mnemonic->space() == ir::Space::Param &&
         caller_.variables[place.variable].space == ir::Space::Local) {
       instruction.mnemonic = &onLocalMemory(*instruction.mnemonic);

@@ -18,7 +18,8 @@ using Kind = ir::Operand::Kind;
 /// A constant offset into one of the function's variables.
 struct Address {
   uint32_t variable = 0;
-  int64_t offset = 0;
+  /// Wraps around, as addresses do.
+  uint64_t offset = 0;
   /// In the generic space, and not in the variable's own.
   bool generic = false;
 };
@@ -40,7 +41,8 @@ class Addresses {
   }
 
   std::optional<Address> of(const Operand& operand) const {
-    if (operand.kind == Kind::Variable) return Address{operand.id, operand.value};
+    if (operand.kind == Kind::Variable)
+      return Address{operand.id, static_cast<uint64_t>(operand.value)};
     if (!operand.isRegister() || operand.written || operand.id >= inRegister_.size()) return {};
     std::optional<Address> address = inRegister_[operand.id];
     if (address && operand.address) address->offset += operand.value;
@@ -58,7 +60,7 @@ class Addresses {
     const std::vector<Operand>& operands = instruction.operands;
     if (operands.size() < 2 || !operands[0].isRegister() || operands[0].listed) return {};
     const unsigned bits = ir::bitsOf(instruction.type());
-    if (bits < 32 || ir::isFloat(instruction.type())) return {};
+    if (bits < 32 || bits > 64 || ir::isFloat(instruction.type())) return {};
     std::optional<Address> address = of(operands[1]);
     if (!address || (address->generic && bits != 64)) return {};
 
@@ -146,10 +148,10 @@ class Promoter {
       return value.isImmediate() || value.kind == Kind::Sink;
     };
     const uint64_t bytes = ir::bytesOf(instruction.type()) * instruction.mnemonic->vectorSize;
+    const uint64_t size = function_.variables[address.variable].bytes();
     return isInSpace && ir::bytesOf(instruction.type()) <= 8 &&
-           std::ranges::all_of(valuesOf(instruction), fits) && address.offset >= 0 &&
-           address.offset % bytes == 0 &&
-           address.offset + bytes <= function_.variables[address.variable].bytes();
+           std::ranges::all_of(valuesOf(instruction), fits) && address.offset % bytes == 0 &&
+           address.offset < size && address.offset + bytes <= size;
   }
 
   /// Notes where each variable is stored to, or that it must stay in memory.
