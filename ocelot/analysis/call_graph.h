@@ -8,8 +8,7 @@
 
 namespace ocelot::analysis {
 
-/// The positions of a `call`'s operands.
-enum CallPosition : uint8_t { kCallResults, kCallee, kCallArguments, kCallPrototype };
+using ir::kCallArguments, ir::kCallee, ir::kCallResults;
 
 /// The index in `Module::functions` of the callee, if this is a direct call.
 std::optional<uint32_t> directCallee(const ir::Instruction& instruction);

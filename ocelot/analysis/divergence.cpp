@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ocelot/ir/queries.h"
+
 namespace ocelot::analysis {
 namespace {
 
@@ -12,9 +14,8 @@ bool loadsOwnParameter(const ir::Function& function, const ir::Instruction& inst
     return false;
   }
   const ir::Operand& address = instruction.at(1).front();
-  return !function.isKernel ||
-         (address.kind == ir::Operand::Kind::Variable &&
-          std::ranges::count(function.parameters, address.id, &ir::Operand::id) == 0);
+  return !function.isKernel || (address.kind == ir::Operand::Kind::Variable &&
+                                !ir::namesKernelParameter(function, address));
 }
 
 /// Marks the registers that receive arguments, and the results of calls.

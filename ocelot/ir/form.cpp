@@ -1,13 +1,15 @@
 #include "ocelot/ir/form.h"
 
 #include <algorithm>
-#include <charconv>
 #include <stdexcept>
 
+#include "hydrazine/numbers.h"
 #include "ocelot/ir/table/table.h"
 
 namespace ocelot::ir {
 namespace {
+
+using hydrazine::leadingNumber;
 
 constexpr unsigned kLanes = 32;
 
@@ -32,15 +34,9 @@ std::optional<std::string_view> cutAt(std::string_view& text, std::string_view m
   return rest;
 }
 
-unsigned leadingNumber(std::string_view text) {
-  unsigned number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number);
-  return number;
-}
-
 Type typeFor(std::string_view name, const Mnemonic& mnemonic) {
   const Type first = mnemonic.type();
-  if (name.starts_with('T')) return mnemonic.type(leadingNumber(name.substr(1)));
+  if (name.starts_with('T')) return mnemonic.type(leadingNumber<unsigned>(name.substr(1)));
   if (name == "H") return bitsType(bitsOf(first) / 2);
   if (name == "Q") return bitsType(bitsOf(first) / 4);
   if (name == "W") {
@@ -53,8 +49,8 @@ Type typeFor(std::string_view name, const Mnemonic& mnemonic) {
 /// The extent `letter` of a shape such as m16n8k8.
 unsigned extent(char letter, const Mnemonic& mnemonic) {
   for (const std::string_view word : mnemonic.words) {
-    if (word.starts_with('m') && leadingNumber(word.substr(1)) != 0) {
-      return leadingNumber(word.substr(word.find(letter) + 1));
+    if (word.starts_with('m') && leadingNumber<unsigned>(word.substr(1)) != 0) {
+      return leadingNumber<unsigned>(word.substr(word.find(letter) + 1));
     }
   }
   throw std::logic_error(mnemonic.text + " has no shape");
@@ -66,7 +62,7 @@ unsigned repeat(std::string_view count, Slot& slot, const Mnemonic& mnemonic) {
     slot.listed = mnemonic.vectorSize > 1;
     return mnemonic.vectorSize;
   }
-  if (const unsigned number = leadingNumber(count)) return number;
+  if (const unsigned number = leadingNumber<unsigned>(count)) return number;
   unsigned bits = extent(count[0], mnemonic) * extent(count[1], mnemonic) * bitsOf(slot.type);
   if (count.ends_with("/2")) bits /= 2;
   if (bitsOf(slot.type) < 32 || slot.type == Type::TF32) slot.type = Type::B32;

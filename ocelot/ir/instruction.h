@@ -70,10 +70,11 @@ struct Guard {
   bool negated = false;
 };
 
+/// The positions of a `call`'s operands. Only an indirect call has a prototype.
+enum CallPosition : uint8_t { kCallResults, kCallee, kCallArguments, kCallPrototype };
+
 /// Operands are in the order of the text. `brx.idx` has its index and then one label for each
-/// target. `call` has its results at position 0, the callee at 1, the arguments at 2 and the
-/// prototype of an indirect call at 3. `tex d, [t, {x, y}]` has t, x and y at position 1, each
-/// marked as `address`.
+/// target. `tex d, [t, {x, y}]` has t, x and y at position 1, each marked as `address`.
 struct Instruction {
   const Mnemonic* mnemonic = nullptr;
   std::optional<Guard> guard;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "ocelot/ir/instruction.h"
@@ -50,6 +51,9 @@ struct Register {
   std::string name;
   Type type = Type::B32;
 };
+
+/// The pragma that keeps a loop rolled.
+constexpr std::string_view kNoUnroll = "nounroll";
 
 /// Only the last instruction can branch. Control falls into the next block unless that
 /// instruction terminates and has no guard. A block may be empty; the last one never falls off.

@@ -78,7 +78,7 @@ std::string print(const Module& module, const Function& function, const Instruct
       text += separator;
       text += printPosition(module, function, operands, isCall ? "()" : "{}");
       separator = ", ";
-    } else if (isCall && position == 2) {
+    } else if (isCall && position == kCallArguments) {
       text += ", ()";
     }
   }

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "ocelot/ir/instruction.h"
+#include "ocelot/ir/module.h"
 
-/// Questions about an instruction that its effects do not answer.
+/// Questions about an instruction that its effects do not answer, and about its operands.
 namespace ocelot::ir {
 
 inline bool readsClock(const Instruction& instruction) {
@@ -17,6 +17,24 @@ inline bool readsClock(const Instruction& instruction) {
 inline bool isOrderedAccess(const Instruction& access) {
   return access.has("volatile") || access.has("relaxed") || access.has("acquire") ||
          access.has("release");
+}
+
+inline bool writes(const Instruction& instruction, RegisterId id) {
+  return std::ranges::any_of(instruction.operands, [&](const Operand& operand) {
+    return operand.isRegister() && operand.written && operand.id == id;
+  });
+}
+
+/// Floating-point arithmetic without a rounding modifier, which ptxas is free to fuse.
+inline bool isContractible(const Instruction& arithmetic) {
+  return isFloat(arithmetic.type()) && !arithmetic.has("rn") && !arithmetic.has("rz") &&
+         !arithmetic.has("rm") && !arithmetic.has("rp");
+}
+
+/// These are the only `.param` variables that all threads share and none can change.
+inline bool namesKernelParameter(const Function& function, const Operand& operand) {
+  return function.isKernel && operand.kind == Operand::Kind::Variable &&
+         std::ranges::count(function.parameters, operand.id, &Operand::id) != 0;
 }
 
 }  // namespace ocelot::ir

@@ -51,21 +51,23 @@ void verifyReferences(const Module& module, const Function& function,
 }
 
 void verifyCall(const Module& module, const Function& function, const Instruction& call) {
-  require(call.at(1).size() == 1, "a call needs one callee");
+  require(call.at(kCallee).size() == 1, "a call needs one callee");
   const auto verifyCounts = [&](size_t results, size_t parameters) {
     // The last parameter may be the optional list of a variadic function.
-    const size_t arguments = call.at(2).size();
-    require(call.at(0).size() == results && arguments <= parameters && arguments + 1 >= parameters,
+    const size_t arguments = call.at(kCallArguments).size();
+    require(call.at(kCallResults).size() == results && arguments <= parameters &&
+                arguments + 1 >= parameters,
             "the call does not match its callee");
   };
-  if (const Operand& callee = call.at(1).front(); callee.kind == Kind::Function) {
+  if (const Operand& callee = call.at(kCallee).front(); callee.kind == Kind::Function) {
     const Function& target = module.functions[callee.id];
     verifyCounts(target.results.size(), target.parameters.size());
     return;
   }
-  require(call.at(3).size() == 1 && call.at(3).front().kind == Kind::Prototype,
+  require(call.at(kCallPrototype).size() == 1 &&
+              call.at(kCallPrototype).front().kind == Kind::Prototype,
           "an indirect call needs a prototype");
-  const Prototype& prototype = function.prototypes[call.at(3).front().id];
+  const Prototype& prototype = function.prototypes[call.at(kCallPrototype).front().id];
   verifyCounts(prototype.results.size(), prototype.parameters.size());
 }
 

@@ -4,11 +4,11 @@
 #include <elf.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "hydrazine/bits.h"
 #include "hydrazine/byte_reader.h"
 #include "hydrazine/elf.h"
+#include "hydrazine/numbers.h"
 #include "hydrazine/text.h"
 
 namespace ocelot::parser {
@@ -16,18 +16,12 @@ namespace {
 
 using hydrazine::ByteReader;
 using hydrazine::ElfFile;
+using hydrazine::leadingNumber;
 
 constexpr std::string_view kThinArchiveMagic = "!<thin>\n";
 
 std::string_view asText(Bytes bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
-
-/// The number at the start of an archive's field; 0 if there is none.
-uint64_t leadingNumber(std::string_view field) {
-  uint64_t value = 0;
-  std::from_chars(field.data(), field.data() + field.size(), value);
-  return value;
 }
 
 /// Every link by nvcc leaves a cubin without any.
@@ -62,14 +56,15 @@ class ModuleFinder {
     std::string_view longNames;
     for (uint64_t offset = SARMAG; offset < archive.size();) {
       const auto header = archive.read<ar_hdr>(offset);
-      const Bytes member = archive.slice(offset + sizeof header,
-                                         leadingNumber({header.ar_size, sizeof header.ar_size}));
+      const Bytes member = archive.slice(
+          offset + sizeof header, leadingNumber<uint64_t>({header.ar_size, sizeof header.ar_size}));
       offset += sizeof header + hydrazine::roundUp(member.size(), 2);
       std::string_view name(header.ar_name, sizeof header.ar_name);
       if (name.starts_with("//")) longNames = asText(member);
       if (!ElfFile::hasMagic(member)) continue;
       if (name.starts_with('/')) {
-        name = longNames.substr(std::min(leadingNumber(name.substr(1)), longNames.size()));
+        name =
+            longNames.substr(std::min(leadingNumber<uint64_t>(name.substr(1)), longNames.size()));
       }
       next_.origin = name.substr(0, name.find('/'));
       searchElf(member);

@@ -4,20 +4,16 @@
 #include <charconv>
 #include <optional>
 
+#include "hydrazine/numbers.h"
 #include "ocelot/parser/limits.h"
 
 namespace ocelot::parser {
 namespace {
 
+using hydrazine::wholeNumber;
 using ir::Type;
 
 constexpr uint64_t kWarpSize = 32;
-
-std::optional<uint64_t> digits(std::string_view text, int base) {
-  uint64_t value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value, base);
-  return error == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
-}
 
 Constant real(double value) { return {std::bit_cast<uint64_t>(value), Type::F64}; }
 
@@ -39,15 +35,15 @@ double realValue(Constant constant) {
 std::optional<Constant> literal(std::string_view text) {
   const int marker = text.size() > 2 && text[0] == '0' ? text[1] | ' ' : 0;
   if (marker == 'f' || marker == 'd') {
-    const auto bits = digits(text.substr(2), 16);
+    const auto bits = wholeNumber<uint64_t>(text.substr(2), 16);
     if (!bits || text.size() != (marker == 'f' ? 10 : 18)) return std::nullopt;
     return Constant{*bits, marker == 'f' ? Type::F32 : Type::F64};
   }
   const bool isUnsigned = text.ends_with('U');
   const std::string_view number = text.substr(0, text.size() - isUnsigned);
-  const auto bits = marker == 'x'   ? digits(number.substr(2), 16)
-                    : marker == 'b' ? digits(number.substr(2), 2)
-                                    : digits(number, text[0] == '0' ? 8 : 10);
+  const auto bits = marker == 'x'   ? wholeNumber<uint64_t>(number.substr(2), 16)
+                    : marker == 'b' ? wholeNumber<uint64_t>(number.substr(2), 2)
+                                    : wholeNumber<uint64_t>(number, text[0] == '0' ? 8 : 10);
   if (bits) return Constant{*bits, isUnsigned || *bits > INT64_MAX ? Type::U64 : Type::S64};
 
   if (text.find_first_of(".eE") == std::string_view::npos) return std::nullopt;

@@ -5,6 +5,7 @@
 
 #include "ocelot/ir/binder.h"
 #include "ocelot/ir/builder.h"
+#include "ocelot/ir/queries.h"
 
 namespace ocelot::parser {
 namespace {
@@ -14,14 +15,10 @@ using ir::Operand;
 using ir::Space;
 using ir::Type;
 
-bool isKernelParameter(const ir::Function& function, const Operand& variable) {
-  return function.isKernel &&
-         std::ranges::count(function.parameters, variable.id, &Operand::id) != 0;
-}
-
 /// Whether the array's address can stand in for it. That of another parameter means something else.
 bool hasAddress(const ir::Function& function, const Operand& array, Space space, Space access) {
-  if (space == Space::Param) return isKernelParameter(function, array) && access != Space::Local;
+  if (space == Space::Param)
+    return ir::namesKernelParameter(function, array) && access != Space::Local;
   return space != Space::Tex;
 }
 

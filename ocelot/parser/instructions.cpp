@@ -13,11 +13,7 @@ using ir::Opcode;
 using ir::Operand;
 using ir::Space;
 using Kind = Operand::Kind;
-
-constexpr uint8_t kResults = 0;
-constexpr uint8_t kCallee = 1;
-constexpr uint8_t kArguments = 2;
-constexpr uint8_t kPrototype = 3;
+using enum ir::CallPosition;
 
 /// Takes `.v2` or `.v4` out of the spelling of a `mov`, and returns its number; 0 if there is none.
 unsigned removeVector(std::string& spelling) {
@@ -219,7 +215,7 @@ void InstructionParser::parseBranchTable() {
 
 void InstructionParser::parseCall() {
   if (lexer_.at("(")) {
-    operands_.parseCallList(kResults);
+    operands_.parseCallList(kCallResults);
     lexer_.expect(",");
   }
   const Token name = lexer_.expectName();
@@ -235,18 +231,18 @@ void InstructionParser::parseCall() {
 
   bool more = lexer_.accept(",");
   if (more && (direct || lexer_.at("("))) {
-    operands_.parseCallList(kArguments);
+    operands_.parseCallList(kCallArguments);
     more = !direct && lexer_.accept(",");
   }
   if (!direct && !more) lexer_.failExpected("the prototype of an indirect call");
   if (!direct) {
-    operands_.add({.kind = Kind::Prototype, .position = kPrototype, .id = parseCallPrototype()},
+    operands_.add({.kind = Kind::Prototype, .position = kCallPrototype, .id = parseCallPrototype()},
                   name);
   }
   const ir::Prototype& signature = direct ? context_.prototypes[callee.id]
                                           : function_.prototypes[operands_.operands().back().id];
-  bindCallList(kResults, signature.results, name);
-  bindCallList(kArguments, signature.parameters, name);
+  bindCallList(kCallResults, signature.results, name);
+  bindCallList(kCallArguments, signature.parameters, name);
 }
 
 /// Reads the name of a prototype, or of an array of functions, which stands for theirs.
@@ -276,17 +272,17 @@ void InstructionParser::bindCallList(uint8_t position, const std::vector<ir::Var
              (formal.count == 0 || variable.bytes() == formal.bytes());
     }
     if (actual.isRegister()) return bytesOf(actual.type) == formal.bytes();
-    if (actual.isImmediate() && position == kArguments && !formal.isArray) {
+    if (actual.isImmediate() && position == kCallArguments && !formal.isArray) {
       const auto bits = ir::convertConstant(actual.value, actual.type, formal.type);
       actual.type = formal.type;
       actual.value = static_cast<int64_t>(bits.value_or(0));
       return bits.has_value();
     }
     if (actual.kind == Kind::Sink) actual.type = formal.type;
-    return actual.kind == Kind::Sink && position == kResults;
+    return actual.kind == Kind::Sink && position == kCallResults;
   };
 
-  const std::string_view what = position == kResults ? "result" : "argument";
+  const std::string_view what = position == kCallResults ? "result" : "argument";
   std::vector<Operand>& operands = operands_.operands();
   const size_t given = std::ranges::count(operands, position, &Operand::position);
   // A last parameter without a size takes variable arguments, and may be left out.
@@ -297,7 +293,7 @@ void InstructionParser::bindCallList(uint8_t position, const std::vector<ir::Var
   }
   for (size_t i = 0, formal = 0; i < operands.size(); ++i) {
     if (operands[i].position != position) continue;
-    operands[i].written = position == kResults;
+    operands[i].written = position == kCallResults;
     if (!fits(operands[i], formals[formal++])) {
       lexer_.fail(operands_.tokenOf(i), std::string(what) + " " + std::to_string(formal) +
                                             " does not match the declaration of " +

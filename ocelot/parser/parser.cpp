@@ -122,7 +122,7 @@ class ModuleParser {
     } else if (lexer_.accept(".section")) {
       context_.debugInfo.parseSection(context_.annotations);
     } else if (lexer_.accept(".pragma")) {
-      noUnrolling_ |= std::ranges::count(parsePragmas(lexer_), kNoUnroll) != 0;
+      noUnrolling_ |= std::ranges::count(parsePragmas(lexer_), ir::kNoUnroll) != 0;
     } else if (lexer_.accept(".alias")) {
       parseAlias();
     } else if (!lexer_.accept(";")) {

@@ -23,12 +23,13 @@ void forbidUnrolling(ir::Function& function) {
   });
   for (size_t i = 0; i < isTarget.size(); ++i) {
     std::vector<std::string>& pragmas = function.blocks[i].pragmas;
-    if (isTarget[i] && std::ranges::count(pragmas, kNoUnroll) == 0) pragmas.emplace_back(kNoUnroll);
+    if (isTarget[i] && std::ranges::count(pragmas, ir::kNoUnroll) == 0)
+      pragmas.emplace_back(ir::kNoUnroll);
   }
 }
 
 void applyPragmas(std::vector<std::string> pragmas, ir::Function& function) {
-  if (std::erase(pragmas, kNoUnroll) != 0) forbidUnrolling(function);
+  if (std::erase(pragmas, ir::kNoUnroll) != 0) forbidUnrolling(function);
   std::erase_if(pragmas, concernsOneInstruction);
   std::ranges::move(pragmas, std::back_inserter(function.blocks.front().pragmas));
 }

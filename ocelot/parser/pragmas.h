@@ -10,8 +10,6 @@
 /// The IR has pragmas on blocks alone, so those of a wider scope are handed down to them.
 namespace ocelot::parser {
 
-constexpr std::string_view kNoUnroll = "nounroll";
-
 /// Reads what follows `.pragma`, with the semicolon.
 std::vector<std::string> parsePragmas(Lexer& lexer);
 

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <limits>
 #include <string>
 #include <utility>
 
 #include "hydrazine/error.h"
+#include "hydrazine/numbers.h"
 #include "hydrazine/text.h"
 #include "ocelot/transforms/count_blocks.h"
 #include "ocelot/transforms/flow_passes.h"
@@ -174,12 +174,8 @@ const CatalogueRow& rowNamed(std::string_view name) {
 
 unsigned parseArgument(const CatalogueRow& row, std::string_view text) {
   if (row.argument.empty()) throw Error(fmt::format("{} takes no argument", row.name));
-  unsigned number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error != std::errc{} || end != text.end()) {
-    throw Error(fmt::format("expected a whole number in {}={}", row.name, row.argument));
-  }
-  return number;
+  if (const auto number = hydrazine::wholeNumber<unsigned>(text)) return *number;
+  throw Error(fmt::format("expected a whole number in {}={}", row.name, row.argument));
 }
 
 /// Null if the list names no pass.

@@ -10,10 +10,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <utility>
 
 #include "hydrazine/error.h"
+#include "hydrazine/numbers.h"
 #include "hydrazine/quoting.h"
 #include "hydrazine/text.h"
 #include "ocelot/ir/walk.h"
@@ -124,10 +124,9 @@ std::vector<CountedFunction> readDescription(const ir::Variable& description,
         fmt::format("{} is damaged, or was made by a later Ocelot", description.name));
   };
   const auto numberIn = [&](std::string_view text) {
-    uint32_t number = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-    require(error == std::errc{} && end == text.end());
-    return number;
+    const auto number = hydrazine::wholeNumber<uint32_t>(text);
+    require(number.has_value());
+    return number.value_or(0);
   };
   const std::string text(description.initializer.begin(), description.initializer.end());
   const std::vector<std::string_view> lines = hydrazine::split(text, '\n');

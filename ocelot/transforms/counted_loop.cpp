@@ -9,6 +9,7 @@
 #include "ocelot/analysis/definitions.h"
 #include "ocelot/analysis/dominators.h"
 #include "ocelot/analysis/shape_rules.h"
+#include "ocelot/ir/queries.h"
 
 namespace ocelot::transforms {
 namespace {
@@ -233,10 +234,7 @@ class Finder {
       const BlockId block = sources->front();
       for (const auto& instruction : std::views::reverse(function_.blocks[block].instructions)) {
         if (++seen >= kLookBack) return onlyConstantIn(id);
-        const auto names = [&](const Operand& operand) {
-          return operand.isRegister() && operand.id == id && operand.written;
-        };
-        if (std::ranges::none_of(instruction.operands, names)) continue;
+        if (!ir::writes(instruction, id)) continue;
         if (!isCopy(instruction) || !instruction.operands[1].isRegister()) {
           return constantFrom(instruction);
         }

@@ -74,11 +74,7 @@ class PartialBlocks {
         readers_(function_.registers.size()),
         varies_(readers_.size()),
         isPartial_(function_.blocks.size()),
-        splits_(isPartial_.size()),
-        isParameter_(function_.variables.size()) {
-    for (const Operand& parameter : function_.parameters) {
-      if (!parameter.isRegister()) isParameter_[parameter.id] = true;
-    }
+        splits_(isPartial_.size()) {
     for (const BlockId block : flow_.reversePostOrder) {
       for (const Instruction& instruction : function_.blocks[block].instructions) {
         add({block, &instruction});
@@ -120,9 +116,8 @@ class PartialBlocks {
 
   bool readsConstant(const Instruction& instruction) const {
     if (instruction.opcode() != Opcode::Ld) return false;
-    const Operand& address = instruction.at(1).front();
     return instruction.mnemonic->space() == Space::Const ||
-           (address.kind == Operand::Kind::Variable && isParameter_[address.id]);
+           ir::namesKernelParameter(function_, instruction.at(1).front());
   }
 
   /// Threads may leave `block` in different ways, so what depends on its branch is partial.
@@ -150,8 +145,6 @@ class PartialBlocks {
   /// By block.
   std::vector<bool> isPartial_;
   std::vector<bool> splits_;
-  /// By variable.
-  std::vector<bool> isParameter_;
   /// Instructions whose outcome differs between threads.
   std::vector<Site> pending_;
 };

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <charconv>
 #include <ranges>
 #include <string>
 #include <utility>
 
 #include "hydrazine/error.h"
+#include "hydrazine/numbers.h"
 #include "ocelot/ir/builder.h"
 
 namespace ocelot::transforms {
@@ -84,8 +84,8 @@ uint32_t addVariable(ir::Function& function, ir::Variable variable) {
   uint64_t highest = 0;
   for (const ir::Variable& other : std::views::reverse(function.variables)) {
     if (!other.name.starts_with(kPrefix)) continue;
-    const std::string_view number = std::string_view(other.name).substr(kPrefix.size());
-    std::from_chars(number.data(), number.data() + number.size(), highest);
+    highest =
+        hydrazine::leadingNumber<uint64_t>(std::string_view(other.name).substr(kPrefix.size()));
     break;
   }
   variable.name = std::string(kPrefix) + std::to_string(highest + 1);

@@ -18,6 +18,7 @@
 #include <utility>
 
 #include "ocelot/analysis/live_ranges.h"
+#include "ocelot/ir/queries.h"
 #include "ocelot/transforms/emitter.h"
 #include "ocelot/transforms/passes.h"
 
@@ -28,21 +29,15 @@ using ir::Instruction;
 using ir::Opcode;
 using ir::Operand;
 
-bool isContractible(const Instruction& instruction) {
-  return ir::isFloat(instruction.type()) &&
-         std::ranges::none_of(std::array{"rn", "rz", "rm", "rp"},
-                              [&](const char* mode) { return instruction.has(mode); });
-}
-
 bool isMultiplication(const Instruction& instruction) {
   return instruction.opcode() == Opcode::Mul && !instruction.guard &&
-         instruction.operands[0].isRegister() && isContractible(instruction) &&
+         instruction.operands[0].isRegister() && ir::isContractible(instruction) &&
          !instruction.has("sat");
 }
 
 bool isAddition(const Instruction& instruction) {
   return (instruction.opcode() == Opcode::Add || instruction.opcode() == Opcode::Sub) &&
-         isContractible(instruction);
+         ir::isContractible(instruction);
 }
 
 /// Whether ptxas makes branches of this instruction before it fuses.
@@ -181,7 +176,7 @@ class Fuser {
   bool isConstant(const Operand& operand) const {
     if (operand.isRegister()) return isConstant_[operand.id];
     if (operand.kind != Operand::Kind::Variable) return operand.kind != Operand::Kind::Special;
-    return function_.isKernel && std::ranges::count(function_.parameters, operand.id, &Operand::id);
+    return ir::namesKernelParameter(function_, operand);
   }
 
   bool givesConstant(const Instruction& instruction) const {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "ocelot/ir/queries.h"
 #include "ocelot/transforms/block_editor.h"
 #include "ocelot/transforms/passes.h"
 
@@ -12,17 +13,11 @@ bool needsBranch(const ir::Instruction& instruction) {
          instruction.opcode() != ir::Opcode::Bra;
 }
 
-bool writes(const ir::Instruction& instruction, ir::RegisterId id) {
-  return std::ranges::any_of(instruction.operands, [&](const ir::Operand& operand) {
-    return operand.isRegister() && operand.written && operand.id == id;
-  });
-}
-
 /// Whether `next` runs in exactly the lanes that ran `previous`, and can share its branch.
 bool sharesGuard(const ir::Instruction& previous, ir::Guard guard, const ir::Instruction& next) {
   return next.guard && next.guard->predicate == guard.predicate &&
          next.guard->negated == guard.negated && !next.does(ir::Terminates) &&
-         !writes(previous, guard.predicate);
+         !ir::writes(previous, guard.predicate);
 }
 
 void splitBlock(ir::Function& function, BlockEditor& editor, ir::BlockId block,

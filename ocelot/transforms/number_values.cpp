@@ -10,6 +10,7 @@
 #include "ocelot/analysis/dominators.h"
 #include "ocelot/analysis/live_ranges.h"
 #include "ocelot/analysis/values.h"
+#include "ocelot/ir/queries.h"
 #include "ocelot/transforms/emitter.h"
 #include "ocelot/transforms/scalar_passes.h"
 
@@ -77,13 +78,10 @@ class Numberer {
   /// Constant memory and a kernel's parameters stay as they are during a launch.
   bool loadsConstant(const ir::Instruction& instruction) const {
     if (instruction.opcode() != Opcode::Ld) return false;
-    const Operand& address = *addressOperand(instruction);
-    const auto isAddressed = [&](const Operand& parameter) {
-      return parameter.kind == address.kind && parameter.id == address.id;
-    };
     const ir::Space space = instruction.mnemonic->space();
-    return space == ir::Space::Const || (space == ir::Space::Param && function_.isKernel &&
-                                         std::ranges::any_of(function_.parameters, isAddressed));
+    return space == ir::Space::Const ||
+           (space == ir::Space::Param &&
+            ir::namesKernelParameter(function_, *addressOperand(instruction)));
   }
 
   /// Whether an instruction has one result, which depends on its operands alone.

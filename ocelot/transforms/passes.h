@@ -26,6 +26,8 @@ Preserved normalise(Unit& unit);
 /// Where an inner loop has the same header as the loop around it, gives the outer one its own.
 /// Lanes that leave the inner loop then wait for the others, as on a GPU, and do not run ahead.
 Preserved separateLoops(Unit& unit);
+/// How often to repeat that: each round separates one more of the loops that share a header.
+constexpr unsigned kSharedHeaderDepth = 4;
 
 /// Turns a `mul` and an `add` or `sub` that have no rounding modifier into an `fma` where ptxas
 /// does. It sees the function as ptxas would, so only `normalise` may come before it.

@@ -1,28 +1,22 @@
 #include "ocelot/transforms/pin_arithmetic.h"
 
 #include <algorithm>
-#include <array>
 #include <string>
 #include <tuple>
 #include <utility>
 
+#include "ocelot/ir/queries.h"
 #include "ocelot/transforms/module_pass.h"
 #include "ocelot/transforms/passes.h"
 
 namespace ocelot::transforms {
 namespace {
 
-bool isUnroundedProduct(const ir::Instruction& instruction) {
-  return instruction.opcode() == ir::Opcode::Mul && ir::isFloat(instruction.type()) &&
-         std::ranges::none_of(std::array{"rn", "rz", "rm", "rp"},
-                              [&](const char* mode) { return instruction.has(mode); });
-}
-
 Preserved roundProducts(Unit& unit) {
   Preserved preserved = Preserved::Everything;
   for (ir::BasicBlock& block : unit.function.blocks) {
     for (ir::Instruction& instruction : block.instructions) {
-      if (!isUnroundedProduct(instruction)) continue;
+      if (instruction.opcode() != ir::Opcode::Mul || !ir::isContractible(instruction)) continue;
       instruction.mnemonic = &ir::mnemonic("mul.rn" + instruction.mnemonic->text.substr(3));
       preserved = Preserved::ControlFlow;
     }

@@ -3,6 +3,7 @@
 #include <string>
 #include <utility>
 
+#include "ocelot/ir/queries.h"
 #include "ocelot/transforms/block_editor.h"
 #include "ocelot/transforms/emitter.h"
 #include "ocelot/transforms/flow_passes.h"
@@ -17,12 +18,6 @@ using ir::Operand;
 
 /// The most instructions and blocks that all threads will run in place of a branch.
 constexpr size_t kShortBranch = 8;
-
-bool writes(const Instruction& instruction, ir::RegisterId id) {
-  return std::ranges::any_of(instruction.operands, [&](const Operand& operand) {
-    return operand.isRegister() && operand.written && operand.id == id;
-  });
-}
 
 /// By register: whether each value that it holds is made and used up within one block.
 std::vector<bool> findTemporaries(const ir::Function& function) {
@@ -167,7 +162,7 @@ class Converter {
         if (instruction.guard) return std::nullopt;
         if (instruction.opcode() == Opcode::Bra) {
           next = instruction.operands.front().id;
-        } else if (budget-- == 0 || !canSelect(instruction) || writes(instruction, condition)) {
+        } else if (budget-- == 0 || !canSelect(instruction) || ir::writes(instruction, condition)) {
           return std::nullopt;
         }
       }

@@ -7,8 +7,6 @@ namespace {
 
 /// Each round can expose one more level of pointers that were stored in variables.
 constexpr unsigned kCleanUpRounds = 6;
-/// Each round separates one more of the loops that share a header.
-constexpr unsigned kSharedHeaderDepth = 4;
 
 }  // namespace
 

@@ -214,7 +214,6 @@ Preserved linearise(Unit& unit) {
 Preserved structureControlFlow(Unit& unit) {
   if (unit.analyses.get<StructuredRegions>().isStructured()) return Preserved::Everything;
   // As `Preparer` does. One test for all the back edges would make one loop of two.
-  constexpr unsigned kSharedHeaderDepth = 4;
   return pipeline({repeated(separateLoops, kSharedHeaderDepth), simplifyControlFlow, returnInPlace,
                    unguardSwitches, orderBlocks, linearise})(unit);
 }

@@ -19,7 +19,6 @@ using ir::Operand;
 
 /// Each round takes the loops that have none inside, and may leave others so.
 constexpr unsigned kRounds = 4;
-constexpr std::string_view kNoUnroll = "nounroll";
 
 struct Plan {
   enum class Kind : uint8_t {
@@ -43,7 +42,7 @@ std::optional<Plan> planFor(Unit& unit, analysis::LoopId id, unsigned factor, si
   bool needsOtherLanes = false;
   for (const BlockId block : loop.blocks) {
     const auto& [label, code, pragmas] = unit.function.blocks[block];
-    if (std::ranges::count(pragmas, kNoUnroll) != 0) return std::nullopt;
+    if (std::ranges::count(pragmas, ir::kNoUnroll) != 0) return std::nullopt;
     size += std::max<size_t>(code.size(), 1);
     for (const Instruction& instruction : code) {
       needsOtherLanes |= instruction.does(ir::Synchronises | ir::SeesWarp | ir::Ordered);
@@ -112,8 +111,8 @@ class Unroller {
       before_[loop.header].push_back(added);
     }
     entryOf_[loop.header] = entry;
-    if (plan.kind != Plan::Kind::Whole) function_.blocks[entry].pragmas.emplace_back(kNoUnroll);
-    if (hasRemainder) function_.blocks[loop.header].pragmas.emplace_back(kNoUnroll);
+    if (plan.kind != Plan::Kind::Whole) function_.blocks[entry].pragmas.emplace_back(ir::kNoUnroll);
+    if (hasRemainder) function_.blocks[loop.header].pragmas.emplace_back(ir::kNoUnroll);
   }
 
   /// Leads the entrances of the loops to their copies, and drops what is no longer reached.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "hydrazine/text.h"
+
 namespace ocelot::ir {
 namespace {
 
@@ -79,12 +81,8 @@ Row::Group parseGroup(std::string_view text) {
 }  // namespace
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> pieces;
-  for (size_t start = 0; start < text.size();) {
-    const size_t end = std::min(text.find(separator, start), text.size());
-    if (end > start) pieces.push_back(text.substr(start, end - start));
-    start = end + 1;
-  }
+  std::vector<std::string_view> pieces = hydrazine::split(text, separator);
+  std::erase(pieces, std::string_view());
   return pieces;
 }
 
