@@ -13,7 +13,7 @@ using ir::Opcode;
 using ir::Operand;
 using ir::Space;
 using Kind = Operand::Kind;
-using enum ir::CallPosition;
+using ir::kCallArguments, ir::kCallee, ir::kCallPrototype, ir::kCallResults;
 
 /// Takes `.v2` or `.v4` out of the spelling of a `mov`, and returns its number; 0 if there is none.
 unsigned removeVector(std::string& spelling) {

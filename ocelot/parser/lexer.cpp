@@ -5,11 +5,11 @@
 #include <functional>
 
 #include "hydrazine/error.h"
+#include "hydrazine/text.h"
 
 namespace ocelot::parser {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr ptrdiff_t kExcerptRadius = 100;
 
 constexpr bool isDigit(char c) { return c >= '0' && c <= '9'; }
@@ -44,7 +44,7 @@ std::string quoted(std::string_view text) {
 }
 
 Lexer::Lexer(std::string_view text, std::string_view name) : name_(name) {
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  text = hydrazine::withoutByteOrderMark(text);
   while (text.ends_with('\0')) text.remove_suffix(1);
   begin_ = cursor_ = text.data();
   end_ = begin_ + text.size();
