@@ -30,4 +30,4 @@ foreach(target elf fat_binary)
 endforeach()
 
 add_executable(ptx ptx.cpp ptx_mutator.cpp ${text_readers})
-target_link_libraries(ptx PRIVATE Boost::headers fmt::fmt)
+target_link_libraries(ptx PRIVATE binary-readers Boost::headers)
