@@ -37,7 +37,7 @@ void rethrow(const char* function) {
 void awaitLaunches() {
   // It would wait for itself.
   runtime::require(!ThreadState::get().inHostFunction, Status::NotPermitted);
-  for (const auto& context : runtime::Context::all()) context->drain();
+  runtime::Context::drainAll();
 }
 
 Callback::Callback() : wasInHostFunction_(std::exchange(ThreadState::get().inHostFunction, true)) {}

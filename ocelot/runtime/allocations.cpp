@@ -25,9 +25,7 @@ void drainUsers(const Allocation& allocation) {
     owner->drain();
     return;
   }
-  for (const auto& context : Context::all()) {
-    context->drain();
-  }
+  Context::drainAll();
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "ocelot/runtime/block_counts.h"
 #include "ocelot/runtime/graph/capture.h"
 #include "ocelot/runtime/module.h"
+#include "ocelot/runtime/platform.h"
 #include "ocelot/runtime/program.h"
 #include "ocelot/runtime/stream.h"
 #include "ocelot/runtime/thread_state.h"
@@ -35,6 +36,10 @@ std::vector<std::shared_ptr<Context>> Context::all() {
   return openContexts;
 }
 
+void Context::drainAll() {
+  for (const auto& context : all()) context->drain();
+}
+
 Context::Context(VisibleDevice& device, Handle handle)
     : Object(handle),
       id_(++contextsMade),
@@ -53,6 +58,11 @@ void Context::close() {
   retiredStreams_.clear();
   functions_.clear();
   modules_.clear();
+}
+
+std::shared_ptr<Context> Context::nearestOn(int device) {
+  return visibleDevice_.ordinal() == device ? shared_from_this()
+                                            : Platform::get().device(device).usePrimary();
 }
 
 void Context::checkUsable() const {

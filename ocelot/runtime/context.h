@@ -33,6 +33,8 @@ class Context final : public Object, public std::enable_shared_from_this<Context
                                        Handle handle = newHandle());
   /// Those that are open.
   static std::vector<std::shared_ptr<Context>> all();
+  /// `drain` for each of them.
+  static void drainAll();
 
   Context(VisibleDevice& device, Handle handle);
 
@@ -44,6 +46,9 @@ class Context final : public Object, public std::enable_shared_from_this<Context
   VisibleDevice& visibleDevice() const { return visibleDevice_; }
   executive::Device& device() const { return *device_; }
   bool isPrimary() const { return handle() == visibleDevice_.primaryHandle(); }
+
+  /// Itself if it is on that device, or else that device's primary context.
+  std::shared_ptr<Context> nearestOn(int device);
 
   /// Throws the fault that has ended its work, if one has.
   void checkUsable() const;

@@ -3,13 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/core/demangle.hpp>
 #include <cstring>
 
 #include "ocelot/executive/occupancy.h"
 #include "ocelot/runtime/context.h"
 #include "ocelot/runtime/graph/capture.h"
 #include "ocelot/runtime/platform.h"
+#include "ocelot/trace/source.h"
 
 namespace ocelot::runtime {
 namespace {
@@ -23,10 +23,7 @@ std::string shapeText(Dim3 size) { return fmt::format("{}x{}x{}", size.x, size.y
 
 [[noreturn]] void refuse(const Function& function, const std::string& cause,
                          Status status = Status::InvalidValue) {
-  const std::string& name = function.info().name;
-  fail(status,
-       fmt::format("cannot launch {}: {}",
-                   name.starts_with("_Z") ? boost::core::demangle(name.c_str()) : name, cause));
+  fail(status, fmt::format("cannot launch {}: {}", trace::demangle(function.info().name), cause));
 }
 
 /// `firstLimit` is followed by the attributes for y and z.
@@ -95,9 +92,7 @@ void checkCluster(const Function& function, const LaunchShape& shape) {
 }
 
 void checkResidency(const Function& function, const LaunchShape& shape) {
-  const int resident =
-      blocksPerMultiprocessor(function, shape.block.count(), shape.dynamicSharedBytes) *
-      function.deviceProperties()[DeviceAttribute::MultiprocessorCount];
+  const int resident = blocksPerDevice(function, shape.block.count(), shape.dynamicSharedBytes);
   if (shape.grid.count() > static_cast<uint64_t>(resident)) {
     refuse(function,
            fmt::format("a cooperative grid of {} blocks exceeds the {} that the device holds "
@@ -170,8 +165,13 @@ int blocksPerMultiprocessor(const Function& function, uint64_t threads,
   }
   const LaunchShape shape{.block = {static_cast<uint32_t>(std::min<uint64_t>(threads, INT32_MAX))},
                           .dynamicSharedBytes = dynamicSharedBytes};
-  return function.code()->residentBlocks(shape).value_or(
-      residentBlocks(function.info(), function.deviceProperties(), threads, dynamicSharedBytes));
+  if (const std::optional<int> known = function.code()->residentBlocks(shape)) return *known;
+  return residentBlocks(function.info(), function.deviceProperties(), threads, dynamicSharedBytes);
+}
+
+int blocksPerDevice(const Function& function, uint64_t threads, uint64_t dynamicSharedBytes) {
+  return blocksPerMultiprocessor(function, threads, dynamicSharedBytes) *
+         function.deviceProperties()[DeviceAttribute::MultiprocessorCount];
 }
 
 unsigned maxClusterBlocks(const Function& function) {

@@ -24,6 +24,8 @@ void launch(Handle function, const LaunchShape& shape, Arguments arguments, Hand
 /// How many such blocks a multiprocessor holds at once.
 int blocksPerMultiprocessor(const Function& function, uint64_t threads,
                             uint64_t dynamicSharedBytes);
+/// The same for the whole device.
+int blocksPerDevice(const Function& function, uint64_t threads, uint64_t dynamicSharedBytes);
 
 /// The most blocks that a cluster of the function may have.
 unsigned maxClusterBlocks(const Function& function);

@@ -44,9 +44,7 @@ std::shared_ptr<const executive::Memory> MemoryPool::reuse(const Stream& stream,
 }
 
 std::shared_ptr<const executive::Memory> MemoryPool::grow(Stream& stream, uint64_t bytes) {
-  const auto context = stream.context().visibleDevice().ordinal() == device_
-                           ? stream.context().shared_from_this()
-                           : Platform::get().device(device_).usePrimary();
+  const auto context = stream.context().nearestOn(device_);
   const std::lock_guard lock(mutex_);
   require(maxBytes_ == 0 || bytes <= maxBytes_ - usage_.reserved, Status::OutOfMemory);
   auto memory = context->device().allocate(MemoryKind::Device, bytes);

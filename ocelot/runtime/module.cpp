@@ -14,25 +14,6 @@ namespace {
 
 using executive::DeviceAttribute;
 
-enum class FunctionAttribute : int {
-  MaxThreadsPerBlock,
-  SharedBytes,
-  ConstantBytes,
-  LocalBytes,
-  Registers,
-  PtxVersion,
-  BinaryVersion,
-  CachesGlobalLoads,
-  MaxDynamicSharedBytes,
-  PreferredCarveout,
-  ClusterMustBeSet,
-  ClusterWidth,
-  ClusterHeight,
-  ClusterDepth,
-  NonPortableClusters,
-  ClusterPolicy,
-};
-
 int& clusterAxis(FunctionOptions& options, int attribute) {
   return options.requiredCluster[attribute - static_cast<int>(FunctionAttribute::ClusterWidth)];
 }

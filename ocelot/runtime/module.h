@@ -13,6 +13,26 @@ namespace ocelot::runtime {
 class Context;
 class Program;
 
+/// Numbered like `CUfunction_attribute`.
+enum class FunctionAttribute : int {
+  MaxThreadsPerBlock,
+  SharedBytes,
+  ConstantBytes,
+  LocalBytes,
+  Registers,
+  PtxVersion,
+  BinaryVersion,
+  CachesGlobalLoads,
+  MaxDynamicSharedBytes,
+  PreferredCarveout,
+  ClusterMustBeSet,
+  ClusterWidth,
+  ClusterHeight,
+  ClusterDepth,
+  NonPortableClusters,
+  ClusterPolicy,
+};
+
 /// What a program may set on a function.
 struct FunctionOptions {
   int maxDynamicSharedBytes = 0;
@@ -47,9 +67,12 @@ class Function final : public Object {
   int maxThreadsPerBlock() const;
 
   FunctionOptions options() const;
-  /// Both are numbered like `CUfunction_attribute`.
+  /// Both take any number that a program gives for a `FunctionAttribute`.
   int attribute(int attribute) const;
   void setAttribute(int attribute, int value);
+  void setAttribute(FunctionAttribute attribute, int value) {
+    setAttribute(static_cast<int>(attribute), value);
+  }
 
   /// Unguarded: the calls that use it cannot be made from several threads anyway.
   StagedLaunch staged;

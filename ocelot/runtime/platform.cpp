@@ -169,4 +169,11 @@ VisibleDevice& Platform::device(int ordinal) const {
   return *devices_[ordinal];
 }
 
+VisibleDevice* Platform::deviceWithPrimary(Handle context) const {
+  for (const auto& device : devices_) {
+    if (device->primaryHandle() == context) return device.get();
+  }
+  return nullptr;
+}
+
 }  // namespace ocelot::runtime

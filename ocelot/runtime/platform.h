@@ -21,6 +21,8 @@ class Platform {
   int deviceCount() const { return static_cast<int>(devices_.size()); }
   /// Throws `Status::InvalidDevice`.
   VisibleDevice& device(int ordinal) const;
+  /// The device whose primary context has this handle, open or not; or null.
+  VisibleDevice* deviceWithPrimary(Handle context) const;
 
  private:
   explicit Platform(Configuration configuration);

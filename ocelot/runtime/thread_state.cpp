@@ -26,16 +26,6 @@ pthread_key_t createCleanUpKey() {
   return key;
 }
 
-VisibleDevice* deviceWithPrimary(Handle context) {
-  const Platform& platform = Platform::get();
-  for (int ordinal = 0; ordinal < platform.deviceCount(); ++ordinal) {
-    if (platform.device(ordinal).primaryHandle() == context) {
-      return &platform.device(ordinal);
-    }
-  }
-  return nullptr;
-}
-
 }  // namespace
 
 ThreadState& ThreadState::get() {
@@ -81,7 +71,7 @@ std::shared_ptr<Context> bindRuntimeContext() {
   if (thread.contexts.empty()) {
     thread.setCurrent(Platform::get().device(thread.defaultDevice).primaryHandle());
   }
-  if (VisibleDevice* device = deviceWithPrimary(thread.contexts.back())) {
+  if (VisibleDevice* device = Platform::get().deviceWithPrimary(thread.contexts.back())) {
     return device->usePrimary();
   }
   return currentContext();
@@ -92,7 +82,7 @@ int currentDevice() {
   if (thread.contexts.empty()) {
     return thread.defaultDevice;
   }
-  const VisibleDevice* device = deviceWithPrimary(thread.contexts.back());
+  const VisibleDevice* device = Platform::get().deviceWithPrimary(thread.contexts.back());
   return (device ? *device : currentContext()->visibleDevice()).ordinal();
 }
 

@@ -99,9 +99,7 @@ void VirtualMemory::map(uint64_t address, uint64_t bytes,
 }
 
 void VirtualMemory::unmap(uint64_t address, uint64_t bytes) {
-  for (const auto& context : Context::all()) {
-    context->drain();
-  }
+  Context::drainAll();
   const std::lock_guard lock(mutex_);
   const auto [first, last] = wholeMappings(address, bytes);
   std::for_each(first, last, [](const auto& entry) { Allocations::instance().erase(entry.first); });

@@ -9,6 +9,7 @@
 #include "ocelot/cuda/boundary.h"
 #include "ocelot/runtime/context.h"
 #include "ocelot/runtime/launch.h"
+#include "ocelot/runtime/memory_pool.h"
 #include "ocelot/runtime/platform.h"
 #include "ocelot/runtime/thread_state.h"
 #include "ocelot/runtime/transfers.h"
@@ -34,6 +35,20 @@ inline runtime::VisibleDevice& deviceOf(int ordinal) {
 /// The device that a location names. No other kind of location is supported.
 runtime::VisibleDevice& deviceOf(const CUmemLocation& location);
 
+/// Takes the special handles too.
+inline std::shared_ptr<runtime::Stream> streamOf(CUstream stream) {
+  return runtime::Stream::resolve(handleOf(stream));
+}
+
+/// A kernel's handle stands for its function in the current context.
+inline std::shared_ptr<runtime::Function> functionOf(CUfunction function) {
+  return runtime::Function::resolve(handleOf(function), *runtime::usableContext());
+}
+
+inline std::shared_ptr<runtime::MemoryPool> poolOf(CUmemoryPool pool) {
+  return runtime::find<runtime::MemoryPool>(handleOf(pool), Status::InvalidValue);
+}
+
 inline executive::Protection protectionOf(CUmemAccess_flags flags) {
   require(flags == CU_MEM_ACCESS_FLAGS_PROT_NONE || flags == CU_MEM_ACCESS_FLAGS_PROT_READ ||
           flags == CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
@@ -48,6 +63,12 @@ runtime::Arguments argumentsOf(void** addresses, void** extra);
 
 /// The destination and the source of a copy.
 std::pair<runtime::Place, runtime::Place> placesOf(const CUDA_MEMCPY3D& box);
+
+/// The stream memory operations, on a word of 4 or 8 bytes.
+executive::WaitValueCommand makeWordWait(CUdeviceptr address, uint64_t value, unsigned bytes,
+                                         unsigned flags);
+executive::FillCommand makeWordWrite(CUdeviceptr address, uint64_t value, unsigned bytes,
+                                     unsigned flags);
 
 /// Null stands for the current context.
 std::shared_ptr<runtime::Context> contextOf(CUcontext context);

@@ -25,14 +25,14 @@ void setIfAsked(T* result, std::type_identity_t<T> value) {
 extern "C" {
 
 CUresult cuStreamBeginCapture_v2(CUstream stream, CUstreamCaptureMode mode) {
-  return driverCall([&] { beginCapture(*Stream::resolve(handleOf(stream)), modeOf(mode)); });
+  return driverCall([&] { beginCapture(*streamOf(stream), modeOf(mode)); });
 }
 
 CUresult cuStreamBeginCaptureToGraph(CUstream stream, CUgraph graph,
                                      const CUgraphNode* dependencies, const CUgraphEdgeData* data,
                                      size_t count, CUstreamCaptureMode mode) {
   return driverCall([&] {
-    beginCapture(*Stream::resolve(handleOf(stream)), modeOf(mode), graphOf(graph),
+    beginCapture(*streamOf(stream), modeOf(mode), graphOf(graph),
                  linksOf(dependencies, data, count));
   });
 }
@@ -40,7 +40,7 @@ CUresult cuStreamBeginCaptureToGraph(CUstream stream, CUgraph graph,
 CUresult cuStreamEndCapture(CUstream stream, CUgraph* graph) {
   return driverCall([&] {
     setIfAsked(graph, nullptr);
-    setIfAsked(graph, reinterpret_cast<CUgraph>(endCapture(*Stream::resolve(handleOf(stream)))));
+    setIfAsked(graph, reinterpret_cast<CUgraph>(endCapture(*streamOf(stream))));
   });
 }
 
@@ -54,7 +54,7 @@ CUresult cuStreamGetCaptureInfo_v3(CUstream stream, CUstreamCaptureStatus* statu
                                    const CUgraphEdgeData** data, size_t* count) {
   return driverCall([&] {
     require(status && (dependencies || !data));
-    const CaptureInfo info = captureInfo(*Stream::resolve(handleOf(stream)));
+    const CaptureInfo info = captureInfo(*streamOf(stream));
     for (const EdgeData& edge : info.edges) {
       require(data || !dependencies || edge == EdgeData{}, Status::LossyQuery);
     }
@@ -76,8 +76,7 @@ CUresult cuStreamUpdateCaptureDependencies_v2(CUstream stream, CUgraphNode* depe
                                               unsigned flags) {
   return driverCall([&] {
     require(flags <= CU_STREAM_SET_CAPTURE_DEPENDENCIES);
-    updateCaptureDependencies(*Stream::resolve(handleOf(stream)),
-                              linksOf(dependencies, data, count), flags != 0);
+    updateCaptureDependencies(*streamOf(stream), linksOf(dependencies, data, count), flags != 0);
   });
 }
 

@@ -32,11 +32,7 @@ Limit limitOf(CUlimit limit) {
 
 /// A primary context may be made current while it is reset.
 Handle currentable(CUcontext context) {
-  for (int ordinal = 0; ordinal < Platform::get().deviceCount(); ++ordinal) {
-    if (deviceOf(ordinal).primaryHandle() == handleOf(context)) {
-      return handleOf(context);
-    }
-  }
+  if (Platform::get().deviceWithPrimary(handleOf(context))) return handleOf(context);
   return contextOf(context)->handle();
 }
 

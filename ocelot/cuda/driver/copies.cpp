@@ -153,7 +153,7 @@ CUresult cuMemcpyBatchAsync_v2(CUdeviceptr* to, CUdeviceptr* from, size_t* sizes
                                CUmemcpyAttributes* attributes, size_t* firstCopies,
                                size_t attributeCount, CUstream stream) {
   return driverCall([&] {
-    require(Stream::resolve(handleOf(stream))->kind() != Stream::Kind::Legacy);
+    require(streamOf(stream)->kind() != Stream::Kind::Legacy);
     require(to && from && sizes && attributes && attributeCount != 0 && attributeCount <= count &&
             deref(firstCopies) == 0);
     for (size_t i = 0; i < attributeCount; ++i) {

@@ -33,7 +33,7 @@ CUresult cuEventDestroy_v2(CUevent event) {
 CUresult cuEventRecordWithFlags(CUevent event, CUstream stream, unsigned flags) {
   return driverCall([&] {
     require(flags <= CU_EVENT_RECORD_EXTERNAL);
-    const auto target = Stream::resolve(handleOf(stream));
+    const auto target = streamOf(stream);
     const auto recorded = objectOf<Event>(event);
     require(&recorded->context() == &target->context(), Status::InvalidHandle);
     target->enqueue(RecordOperation{recorded, flags != 0});

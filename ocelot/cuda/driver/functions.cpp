@@ -9,10 +9,6 @@ using namespace ocelot::runtime;
 
 namespace {
 
-std::shared_ptr<Function> functionOf(CUfunction function) {
-  return Function::resolve(handleOf(function), *usableContext());
-}
-
 /// In the current context if that is on the device, or else in the device's primary one.
 std::shared_ptr<Function> functionOn(CUkernel kernel, CUdevice device) {
   const bool current = !ThreadState::get().contexts.empty() && currentDevice() == device;

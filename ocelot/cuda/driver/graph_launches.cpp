@@ -41,7 +41,7 @@ CUresult cuGraphInstantiateWithParams(CUgraphExec* executable, CUgraph graph,
     parameters->result_out = CUDA_GRAPH_INSTANTIATE_ERROR;
     const uint64_t upload = parameters->flags & CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD;
     if (upload != 0) {
-      Stream::resolve(handleOf(parameters->hUploadStream));
+      streamOf(parameters->hUploadStream);
     }
     try {
       *executable = instantiate(graph, parameters->flags - upload);
@@ -86,12 +86,12 @@ CUresult cuGraphExecGetFlags(CUgraphExec graph, cuuint64_t* flags) {
 CUresult cuGraphUpload(CUgraphExec graph, CUstream stream) {
   return driverCall([&] {
     executableOf(graph);
-    Stream::resolve(handleOf(stream));
+    streamOf(stream);
   });
 }
 
 CUresult cuGraphLaunch(CUgraphExec graph, CUstream stream) {
-  return driverCall([&] { executableOf(graph)->launch(*Stream::resolve(handleOf(stream))); });
+  return driverCall([&] { executableOf(graph)->launch(*streamOf(stream)); });
 }
 
 CUresult cuGraphExecUpdate_v2(CUgraphExec executable, CUgraph graph,

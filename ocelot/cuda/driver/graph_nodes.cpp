@@ -12,7 +12,6 @@ using namespace ocelot::cuda;
 using namespace ocelot::runtime;
 
 using ocelot::executive::FillCommand;
-using ocelot::executive::WaitValueCommand;
 
 namespace {
 
@@ -70,16 +69,12 @@ WordsAction wordsAction(const CUDA_BATCH_MEM_OP_NODE_PARAMS_v2& p) {
     const unsigned bytes = wide ? 8 : 4;
     if (kind == CU_STREAM_MEM_OP_WAIT_VALUE_32 || kind == CU_STREAM_MEM_OP_WAIT_VALUE_64) {
       const auto& wait = entry.waitValue;
-      require(wait.flags <= CU_STREAM_WAIT_VALUE_NOR && wait.address % bytes == 0);
       action.commands.emplace_back(
-          WaitValueCommand{locate({.base = wait.address, .mustBeKnown = true}, {bytes}, false),
-                           wide ? wait.value64 : wait.value, bytes,
-                           static_cast<WaitValueCommand::Test>(wait.flags)});
+          makeWordWait(wait.address, wide ? wait.value64 : wait.value, bytes, wait.flags));
     } else if (kind == CU_STREAM_MEM_OP_WRITE_VALUE_32 || wide) {
       const auto& write = entry.writeValue;
-      require(write.flags <= CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER);
       action.commands.emplace_back(
-          makeFill({write.address}, {bytes}, wide ? write.value64 : write.value, bytes));
+          makeWordWrite(write.address, wide ? write.value64 : write.value, bytes, write.flags));
     } else {
       require(kind == CU_STREAM_MEM_OP_BARRIER);
     }

@@ -70,15 +70,6 @@ ExtendedLaunch readLaunchConfig(const CUlaunchConfig& config) {
   return result;
 }
 
-std::shared_ptr<Function> occupant(CUfunction function) {
-  return Function::resolve(handleOf(function), *usableContext());
-}
-
-int residentBlocks(const Function& function, uint64_t threads, uint64_t dynamicSharedBytes) {
-  return blocksPerMultiprocessor(function, threads, dynamicSharedBytes) *
-         function.deviceProperties()[DeviceAttribute::MultiprocessorCount];
-}
-
 }  // namespace
 
 extern "C" {
@@ -120,7 +111,7 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, CUfun
                                                               unsigned flags) {
   return driverCall([&] {
     require(threads > 0 && flags <= CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE);
-    deref(blocks) = blocksPerMultiprocessor(*occupant(function), threads, sharedBytes);
+    deref(blocks) = blocksPerMultiprocessor(*functionOf(function), threads, sharedBytes);
   });
 }
 
@@ -134,14 +125,14 @@ CUresult cuOccupancyMaxPotentialBlockSizeWithFlags(int* gridBlocks, int* blockTh
                                                    CUfunction handle, CUoccupancyB2DSize sharedFor,
                                                    size_t sharedBytes, int limit, unsigned flags) {
   return driverCall([&] {
-    const auto function = occupant(handle);
+    const auto function = functionOf(handle);
     require(limit >= 0 && flags <= CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE);
     const int warp = function->deviceProperties()[DeviceAttribute::WarpSize];
     const int most = std::min(function->maxThreadsPerBlock(), limit == 0 ? INT32_MAX : limit);
     deref(gridBlocks) = deref(blockThreads) = 0;
     for (int threads = most; threads > 0; threads = (threads - 1) / warp * warp) {
       const int blocks =
-          residentBlocks(*function, threads, sharedFor ? sharedFor(threads) : sharedBytes);
+          blocksPerDevice(*function, threads, sharedFor ? sharedFor(threads) : sharedBytes);
       if (blocks * threads > *gridBlocks * *blockThreads) {
         *gridBlocks = blocks;
         *blockThreads = threads;
@@ -160,7 +151,7 @@ CUresult cuOccupancyMaxPotentialBlockSize(int* gridBlocks, int* blockThreads, CU
 CUresult cuOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, CUfunction handle, int blocks,
                                                  int threads) {
   return driverCall([&] {
-    const auto function = occupant(handle);
+    const auto function = functionOf(handle);
     require(blocks > 0 && threads > 0 && blocksPerMultiprocessor(*function, threads, 0) >= blocks);
     size_t fits = 0;
     for (size_t step = size_t{1} << 20; step != 0; step /= 2) {
@@ -173,7 +164,7 @@ CUresult cuOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, CUfunction handl
 CUresult cuOccupancyMaxPotentialClusterSize(int* blocks, CUfunction handle,
                                             const CUlaunchConfig* config) {
   return driverCall([&] {
-    const auto function = occupant(handle);
+    const auto function = functionOf(handle);
     require(config != nullptr);
     const auto required = clusterOf(*function, {});
     deref(blocks) = static_cast<int>(required ? required->count() : maxClusterBlocks(*function));
@@ -183,12 +174,12 @@ CUresult cuOccupancyMaxPotentialClusterSize(int* blocks, CUfunction handle,
 CUresult cuOccupancyMaxActiveClusters(int* clusters, CUfunction handle,
                                       const CUlaunchConfig* config) {
   return driverCall([&] {
-    const auto function = occupant(handle);
+    const auto function = functionOf(handle);
     LaunchShape shape = readLaunchConfig(deref(config)).shape;
     const auto cluster = shape.cluster = clusterOf(*function, shape);
     require(cluster && cluster->count() != 0 && cluster->count() <= maxClusterBlocks(*function),
             Status::InvalidClusterSize);
-    const int blocks = residentBlocks(*function, shape.block.count(), shape.dynamicSharedBytes);
+    const int blocks = blocksPerDevice(*function, shape.block.count(), shape.dynamicSharedBytes);
     deref(clusters) = blocks == 0 ? 0
                                   : function->code()->residentClusters(shape).value_or(
                                         blocks / static_cast<int>(cluster->count()));

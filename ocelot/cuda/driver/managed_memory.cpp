@@ -123,7 +123,7 @@ CUresult cuMemAdvise(CUdeviceptr address, size_t bytes, CUmem_advise advice, CUd
 CUresult cuMemPrefetchAsync_v2(CUdeviceptr address, size_t bytes, CUmemLocation location,
                                unsigned flags, CUstream stream) {
   return driverCall([&] {
-    const auto target = Stream::resolve(handleOf(stream));
+    const auto target = streamOf(stream);
     require(flags == 0);
     const int place = placeOf(location);
     adviceFor(address, bytes)->update(address, bytes, [&](Advice& pages) {
@@ -166,7 +166,7 @@ CUresult cuMemRangeGetAttributes(void** data, size_t* dataBytes, CUmem_range_att
 CUresult cuStreamAttachMemAsync(CUstream stream, CUdeviceptr address, size_t bytes,
                                 unsigned flags) {
   return driverCall([&] {
-    const bool legacy = Stream::resolve(handleOf(stream))->kind() == Stream::Kind::Legacy;
+    const bool legacy = streamOf(stream)->kind() == Stream::Kind::Legacy;
     adviceFor(address, std::max<size_t>(bytes, 1));
     require(flags == CU_MEM_ATTACH_GLOBAL || flags == CU_MEM_ATTACH_HOST ||
             (flags == CU_MEM_ATTACH_SINGLE && !legacy));

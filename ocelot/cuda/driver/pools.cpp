@@ -12,10 +12,6 @@ using namespace ocelot::runtime;
 
 namespace {
 
-std::shared_ptr<MemoryPool> poolOf(CUmemoryPool pool) {
-  return find<MemoryPool>(handleOf(pool), Status::InvalidValue);
-}
-
 void allocateFrom(std::shared_ptr<MemoryPool> pool, CUdeviceptr* address, size_t bytes,
                   Stream& stream) {
   require(address != nullptr);
@@ -62,20 +58,19 @@ extern "C" {
 
 CUresult cuMemAllocAsync(CUdeviceptr* address, size_t bytes, CUstream stream) {
   return driverCall([&] {
-    const auto target = Stream::resolve(handleOf(stream));
+    const auto target = streamOf(stream);
     allocateFrom(target->context().visibleDevice().currentPool(), address, bytes, *target);
   });
 }
 
 CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t bytes, CUmemoryPool pool,
                                  CUstream stream) {
-  return driverCall(
-      [&] { allocateFrom(poolOf(pool), address, bytes, *Stream::resolve(handleOf(stream))); });
+  return driverCall([&] { allocateFrom(poolOf(pool), address, bytes, *streamOf(stream)); });
 }
 
 CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) {
   return driverCall([&] {
-    const auto target = Stream::resolve(handleOf(stream));
+    const auto target = streamOf(stream);
     const auto allocation = Allocations::instance().find(address);
     require(!allocation || allocation->kind() != MemoryKind::Managed, Status::NotSupported);
     if (address != 0) {

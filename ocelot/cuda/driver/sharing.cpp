@@ -128,7 +128,7 @@ CUresult cuMemPoolExportToShareableHandle(void* descriptor, CUmemoryPool pool,
                                           unsigned long long flags) {
   return driverCall([&] {
     requireDescriptor(type);
-    const auto sharing = find<MemoryPool>(handleOf(pool), Status::InvalidValue)->sharing;
+    const auto sharing = poolOf(pool)->sharing;
     require(descriptor && flags == 0 && sharing);
     *static_cast<int*>(descriptor) = Descriptor::duplicate(sharing->file.get()).release();
   });
@@ -155,9 +155,8 @@ CUresult cuMemPoolImportPointer(CUdeviceptr* address, CUmemoryPool pool,
                                 CUmemPoolPtrExportData* data) {
   return driverCall([&] {
     require(address != nullptr);
-    *address =
-        importPoolMemory(*usableContext(), *find<MemoryPool>(handleOf(pool), Status::InvalidValue),
-                         unpack<MemoryName>(deref(data), Tag::PoolMemory));
+    *address = importPoolMemory(*usableContext(), *poolOf(pool),
+                                unpack<MemoryName>(deref(data), Tag::PoolMemory));
   });
 }
 
@@ -210,8 +209,7 @@ CUresult cuSignalExternalSemaphoresAsync(const CUexternalSemaphore* semaphores,
                                          const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS* parameters,
                                          unsigned count, CUstream stream) {
   return driverCall([&] {
-    Stream::resolve(handleOf(stream))
-        ->enqueue(SignalOperation{semaphoreValues(semaphores, parameters, count)});
+    streamOf(stream)->enqueue(SignalOperation{semaphoreValues(semaphores, parameters, count)});
   });
 }
 
@@ -219,8 +217,7 @@ CUresult cuWaitExternalSemaphoresAsync(const CUexternalSemaphore* semaphores,
                                        const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS* parameters,
                                        unsigned count, CUstream stream) {
   return driverCall([&] {
-    Stream::resolve(handleOf(stream))
-        ->enqueue(AwaitOperation{semaphoreValues(semaphores, parameters, count)});
+    streamOf(stream)->enqueue(AwaitOperation{semaphoreValues(semaphores, parameters, count)});
   });
 }
 

@@ -10,11 +10,23 @@
 using namespace ocelot::cuda;
 using namespace ocelot::runtime;
 
+using ocelot::executive::FillCommand;
 using ocelot::executive::WaitValueCommand;
 
-namespace {
+WaitValueCommand ocelot::cuda::makeWordWait(CUdeviceptr address, uint64_t value, unsigned bytes,
+                                            unsigned flags) {
+  require(flags <= CU_STREAM_WAIT_VALUE_NOR && address % bytes == 0);
+  return {locate({.base = address, .mustBeKnown = true}, {bytes}, false), value, bytes,
+          static_cast<WaitValueCommand::Test>(flags)};
+}
 
-std::shared_ptr<Stream> streamOf(CUstream stream) { return Stream::resolve(handleOf(stream)); }
+FillCommand ocelot::cuda::makeWordWrite(CUdeviceptr address, uint64_t value, unsigned bytes,
+                                        unsigned flags) {
+  require(flags <= CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER);
+  return makeFill({address}, {bytes}, value, bytes);
+}
+
+namespace {
 
 void checkStreamAttribute(CUstreamAttrID attribute) {
   require(attribute == CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW ||
@@ -28,18 +40,15 @@ template <typename Word>
 CUresult waitForValue(CUstream stream, CUdeviceptr address, Word value, unsigned flags) {
   return driverCall([&] {
     const auto target = streamOf(stream);
-    require(flags <= CU_STREAM_WAIT_VALUE_NOR && address % sizeof value == 0);
-    target->enqueue(
-        WaitValueCommand{locate({.base = address, .mustBeKnown = true}, {sizeof value}, false),
-                         value, sizeof value, static_cast<WaitValueCommand::Test>(flags)});
+    target->enqueue(makeWordWait(address, value, sizeof value, flags));
   });
 }
 
 template <typename Word>
 CUresult writeValue(CUstream stream, CUdeviceptr address, Word value, unsigned flags) {
   return driverCall([&] {
-    require(flags <= CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER);
-    fill({address}, {sizeof value}, value, sizeof value, handleOf(stream), Timing::Asynchronous);
+    const auto target = streamOf(stream);
+    target->enqueue(makeWordWrite(address, value, sizeof value, flags));
   });
 }
 

@@ -83,6 +83,11 @@ inline runtime::Place pitchedPlace(const cudaPitchedPtr& volume, const cudaPos& 
 /// `cudaMemcpy3D` with an array at one end or both.
 cudaError_t copyWithArray(const cudaMemcpy3DParms& copy, Order order);
 
+/// One end of a copy, which must lie within a variable. `wrongKind` is the kind, besides host to
+/// host, that would put the variable on the host.
+const void* inVariable(const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind,
+                       cudaMemcpyKind wrongKind);
+
 /// Marks the ends of a copy that `kind` says are on the device. Throws for an unknown kind.
 void applyCopyKind(cudaMemcpyKind kind, runtime::Place& destination, runtime::Place& source);
 

@@ -14,6 +14,14 @@ void applyCopyKind(cudaMemcpyKind kind, Place& destination, Place& source) {
   source.mustBeKnown = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
 }
 
+const void* inVariable(const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind,
+                       cudaMemcpyKind wrongKind) {
+  const auto& variable = Registry::instance().variableFor(symbol, *usableContext());
+  require(offset <= variable.bytes() && bytes <= variable.bytes() - offset);
+  require(kind != wrongKind && kind != cudaMemcpyHostToHost, Status::InvalidCopyDirection);
+  return reinterpret_cast<const void*>(variable.address() + offset);
+}
+
 }  // namespace ocelot::cuda
 
 namespace {
@@ -67,16 +75,10 @@ const ocelot::executive::Memory& variableFor(const void* symbol) {
   return Registry::instance().variableFor(symbol, *usableContext());
 }
 
-/// `wrongKind` is the one, besides host to host, that would put the variable on the host.
+/// A copy of no bytes succeeds whatever its symbol.
 Place placeInVariable(const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind,
                       cudaMemcpyKind wrongKind) {
-  if (bytes == 0) {
-    return {};
-  }
-  const auto& variable = variableFor(symbol);
-  require(offset <= variable.bytes() && bytes <= variable.bytes() - offset);
-  require(kind != wrongKind && kind != cudaMemcpyHostToHost, Status::InvalidCopyDirection);
-  return {variable.address() + offset};
+  return {bytes == 0 ? 0 : addressOf(inVariable(symbol, bytes, offset, kind, wrongKind))};
 }
 
 cudaError_t copyToVariable(const void* symbol, const void* from, size_t bytes, size_t offset,

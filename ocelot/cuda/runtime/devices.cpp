@@ -43,7 +43,7 @@ cudaError_t cudaSetValidDevices(int* devices, int count) {
   });
 }
 
-/// The devices all report the same properties, so the first matches as well as any.
+/// Always the first, which the settings put first: the properties are not compared.
 cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* wanted) {
   return runtimeCall([&] {
     require(wanted != nullptr);

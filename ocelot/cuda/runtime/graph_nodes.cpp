@@ -120,15 +120,6 @@ CUgraphNodeParams rangeNode(const void* to, const void* from, size_t bytes, cuda
                    .kind = kind});
 }
 
-/// `wrongKind` is the one, besides host to host, that would put the variable on the host.
-const void* inVariable(const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind,
-                       cudaMemcpyKind wrongKind) {
-  const auto& variable = Registry::instance().variableFor(symbol, *usableContext());
-  require(offset <= variable.bytes() && bytes <= variable.bytes() - offset);
-  require(kind != wrongKind && kind != cudaMemcpyHostToHost, Status::InvalidCopyDirection);
-  return reinterpret_cast<const void*>(variable.address() + offset);
-}
-
 CUgraphNodeParams anyNode(const cudaGraphNodeParams& p) {
   if (p.type == cudaGraphNodeTypeKernel) {
     return kernelNode(p.kernel);

@@ -81,8 +81,7 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* fu
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* function) {
   return contextCall([&] {
     cudaFuncAttributes& result = deref(attributes);
-    fillAttributes(result,
-                   *Function::resolve(handleOf(functionHandle(function)), *usableContext()));
+    fillAttributes(result, *functionOf(functionHandle(function)));
   });
 }
 

@@ -40,9 +40,8 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t call
                                   unsigned flags) {
   return contextCall([&] {
     require(callback && flags == 0);
-    Stream::resolve(handleOf(stream))->enqueueHostFunction([=](Status status) {
-      callback(stream, static_cast<cudaError_t>(status), data);
-    });
+    streamOf(stream)->enqueueHostFunction(
+        [=](Status status) { callback(stream, static_cast<cudaError_t>(status), data); });
   });
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 #include "ocelot/trace/source.h"
 #include "trace-generators/file/encoding.h"
@@ -186,10 +187,7 @@ std::string LaunchRecord::title() const {
 }
 
 std::string LaunchRecord::describe(const Buffer& buffer) const {
-  std::string role;
-  if (!buffer.name.empty()) {
-    role = buffer.name.starts_with("_Z") ? trace::demangle(buffer.name) : buffer.name;
-  }
+  std::string role = trace::demangle(buffer.name);
   for (size_t i = 0; i < slots.size() && role.empty(); ++i) {
     for (uint32_t at = 0; at + sizeof(uint64_t) <= slots[i].bytes; at += sizeof(uint64_t)) {
       if (buffer.holds(wordAt(slots[i].offset + at))) role = fmt::format("argument {}", i);

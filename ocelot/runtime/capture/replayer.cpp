@@ -16,17 +16,14 @@ namespace {
 using executive::Limit;
 using Kind = Verdict::Kind;
 
-// Numbered like `CUfunction_attribute`.
-constexpr int kMaxDynamicSharedBytes = 8;
-constexpr int kNonPortableClusters = 14;
-
 /// What the program must have set for such a launch.
 void allow(Function& function, const LaunchShape& shape) try {
   if (shape.dynamicSharedBytes > static_cast<uint64_t>(function.options().maxDynamicSharedBytes)) {
-    function.setAttribute(kMaxDynamicSharedBytes, static_cast<int>(shape.dynamicSharedBytes));
+    function.setAttribute(FunctionAttribute::MaxDynamicSharedBytes,
+                          static_cast<int>(shape.dynamicSharedBytes));
   }
   if (shape.cluster && shape.cluster->count() > maxClusterBlocks(function)) {
-    function.setAttribute(kNonPortableClusters, 1);
+    function.setAttribute(FunctionAttribute::NonPortableClusters, 1);
   }
 } catch (const StatusError&) {
   // `makeLaunch` says what is too large.

@@ -9,7 +9,6 @@
 #include "ocelot/runtime/event.h"
 #include "ocelot/runtime/graph/graph_memory.h"
 #include "ocelot/runtime/memory_pool.h"
-#include "ocelot/runtime/platform.h"
 
 namespace ocelot::runtime {
 namespace {
@@ -196,10 +195,7 @@ struct Recorder {
   }
 
   void operator()(AllocateOperation& allocate) const {
-    const int device = allocate.pool->device();
-    const auto context = stream.context().visibleDevice().ordinal() == device
-                             ? stream.context().shared_from_this()
-                             : Platform::get().device(device).usePrimary();
+    const auto context = stream.context().nearestOn(allocate.pool->device());
     const AllocateAction action =
         GraphMemory::makeAllocation(*capture->graph, member.ends, *context, allocate.bytes);
     add(action);

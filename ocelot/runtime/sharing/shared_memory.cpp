@@ -46,9 +46,7 @@ MemoryName nameOf(Allocation& allocation) {
   const bool isOnGpu = allocation.memory->remoteDevice() != nullptr;
   if (!allocation.isExported && !isOnGpu) {
     // Its pages are about to be replaced, and a write to them meanwhile would be lost.
-    for (const auto& context : Context::all()) {
-      context->drain();
-    }
+    Context::drainAll();
   }
   const executive::FilePosition position = allocation.memory->share();
   allocation.isExported = true;

@@ -15,10 +15,6 @@
 namespace ocelot::tools::ptx {
 namespace {
 
-/// As `CUfunction_attribute` numbers them.
-constexpr int kMaxDynamicSharedAttribute = 8;
-constexpr int kNonPortableClustersAttribute = 14;
-
 void copyBytes(uint64_t to, uint64_t from, uint64_t bytes) {
   runtime::copy({.base = to}, {.base = from}, {bytes, 1, 1});
 }
@@ -88,9 +84,10 @@ void allowShape(runtime::Function& function, const executive::LaunchShape& shape
           fmt::format("{} bytes of dynamic shared memory exceed the {} that this kernel can have",
                       wanted, most));
     }
-    function.setAttribute(kMaxDynamicSharedAttribute, wanted);
+    function.setAttribute(runtime::FunctionAttribute::MaxDynamicSharedBytes, wanted);
   }
-  if (runtime::clusterOf(function, shape)) function.setAttribute(kNonPortableClustersAttribute, 1);
+  if (runtime::clusterOf(function, shape))
+    function.setAttribute(runtime::FunctionAttribute::NonPortableClusters, 1);
 }
 
 }  // namespace
