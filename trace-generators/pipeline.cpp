@@ -4,6 +4,7 @@
 #include <exception>
 
 #include "hydrazine/log.h"
+#include "ocelot/trace/geometry.h"
 #include "trace-generators/selection.h"
 
 namespace ocelot::generators {
@@ -38,7 +39,7 @@ class Fanout final : public TraceGenerator {
   template <typename Argument>
   void tell(void (TraceGenerator::*hook)(const Argument&), const Argument& argument,
             const trace::Coordinates& block) {
-    if (!blocks_.empty() && !contains(blocks_, linearIndex(block, grid_))) return;
+    if (!blocks_.empty() && !contains(blocks_, trace::linearIndex(block, grid_))) return;
     for (const auto& generator : generators_) ((*generator).*hook)(argument);
   }
 

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "ocelot/trace/events.h"
 #include "trace-generators/settings.h"
 
 namespace ocelot::generators {
@@ -20,13 +20,5 @@ std::vector<std::string> parseKernelNames(std::string_view text);
 bool selectsLaunch(const Selection& selection, const std::string& symbol, uint64_t number);
 
 bool contains(const std::vector<NumberRange>& ranges, uint64_t number);
-
-inline uint64_t linearIndex(const trace::Coordinates& index, const trace::Coordinates& size) {
-  return (uint64_t{index[2]} * size[1] + index[1]) * size[0] + index[0];
-}
-
-inline uint64_t volumeOf(const trace::Coordinates& size) {
-  return uint64_t{size[0]} * size[1] * size[2];
-}
 
 }  // namespace ocelot::generators

@@ -57,7 +57,7 @@ void DeviceChecks::endBlock(const trace::BlockEvent& block) {
 }
 
 void DeviceChecks::relocate(const trace::InstructionEvent& event) {
-  if (!at.block || at.block->hasEnded || !isSameBlock(at.block->index, event.block))
+  if (!at.block || at.block->hasEnded || !trace::isSameBlock(at.block->index, event.block))
     at.block = &at.launch->blockAt(event.block);
   at.warp = &at.block->warps[event.warp];
   at.depth = event.callers.size();

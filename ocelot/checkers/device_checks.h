@@ -57,14 +57,9 @@ class DeviceChecks {
  private:
   static constexpr unsigned kWaits = ir::Synchronises | ir::Collective | ir::Ordered;
 
-  /// The arrays' own comparison would call `memcmp`.
-  static bool isSameBlock(const trace::Coordinates& a, const trace::Coordinates& b) {
-    return ((a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2])) == 0;
-  }
-
   void moveTo(const trace::InstructionEvent& event) {
     if (!at.frame || event.warp != at.warp->index || event.function != &at.function->code ||
-        !isSameBlock(event.block, at.block->index) || event.callers.size() != at.depth) {
+        !trace::isSameBlock(event.block, at.block->index) || event.callers.size() != at.depth) {
       relocate(event);
     }
     at.event = &event;

@@ -43,7 +43,7 @@ Thread culpritOf(const Run& run, const std::string& message) {
   if (at != message.npos &&
       std::sscanf(&message[at], "thread (%u,%u,%u)", &index[0], &index[1], &index[2]) == 3) {
     thread.index =
-        std::min(linearIndexOf(index, run.launch->blockSize), volumeOf(run.launch->blockSize) - 1);
+        std::min(linearIndex(index, run.launch->blockSize), volumeOf(run.launch->blockSize) - 1);
   }
   for (Thread other{run.launch, thread.block};
        thread.state() != Thread::State::Live && other.index < volumeOf(run.launch->blockSize);
@@ -55,8 +55,8 @@ Thread culpritOf(const Run& run, const std::string& message) {
 
 Thread culpritOf(const Run& run, const trace::FindingEvent& finding) {
   Launch& launch = *run.launch;
-  const uint64_t block = linearIndexOf(finding.block, launch.gridSize);
-  const uint64_t index = linearIndexOf(finding.thread, launch.blockSize);
+  const uint64_t block = linearIndex(finding.block, launch.gridSize);
+  const uint64_t index = linearIndex(finding.thread, launch.blockSize);
   if (!finding.hasThread || block >= volumeOf(launch.gridSize) ||
       index >= volumeOf(launch.blockSize)) {
     return run.firstThread();
@@ -110,7 +110,7 @@ class Debugger final : public trace::Observer {
     const auto lock = attach();
     if (!lock) return;
     Launch& launch = *findRun()->launch;
-    const uint64_t index = linearIndexOf(block.index, launch.gridSize);
+    const uint64_t index = linearIndex(block.index, launch.gridSize);
     session_.dropWatches("its block has ended", [&](const Place& place) {
       return place.owner.launch == &launch && place.owner.block == index &&
              spaceOf(place.address) != ir::Space::Param;
@@ -147,7 +147,7 @@ class Debugger final : public trace::Observer {
     enter(run, event);
     for (const trace::Access& access : accesses) {
       run.watched.note(session_, Place::of(access, run.lanes.origin.inLane(access.lane)),
-                       access.bytes, access.kind, LaneMask{1} << access.lane);
+                       access.bytes, access.kind, laneBit(access.lane));
     }
   }
 
@@ -187,7 +187,7 @@ class Debugger final : public trace::Observer {
     std::optional<Lanes> lanes;
     if (const auto run = findRun(); run != runs_.end()) {
       const Thread thread = culpritOf(*run, finding);
-      lanes = {thread.inLane(0), LaneMask{1} << thread.lane()};
+      lanes = {thread.inLane(0), laneBit(thread.lane())};
     }
     const auto hit = [&](unsigned number, const Breakpoint& breakpoint) -> std::optional<Stop> {
       const auto* any = std::get_if<AnyFinding>(&breakpoint.target);
@@ -292,7 +292,7 @@ class Debugger final : public trace::Observer {
   }
 
   static Warp& enter(Run& run, const trace::InstructionEvent& event) {
-    const uint64_t block = linearIndexOf(event.block, run.launch->gridSize);
+    const uint64_t block = linearIndex(event.block, run.launch->gridSize);
     run.lanes = {{run.launch, block, event.warp * kWarpSize}, event.active};
     return run.launch->blocks.at(block).warps.at(event.warp);
   }

@@ -21,7 +21,7 @@ std::string tabulateLanes(const std::string& title, LaneMask lanes,
   for (const unsigned lane : hydrazine::SetBits{lanes}) {
     try {
       texts[lane] = textOf(lane);
-      known |= LaneMask{1} << lane;
+      known |= laneBit(lane);
       width = std::max(width, texts[lane].size());
     } catch (const hydrazine::Error& error) {
       failure = error.what();

@@ -20,21 +20,6 @@ bool findsFrame(const ir::Function& function, const ir::Instruction& instruction
 
 }  // namespace
 
-uint64_t volumeOf(const Coordinates& size) { return uint64_t{size[0]} * size[1] * size[2]; }
-
-uint64_t linearIndexOf(const Coordinates& index, const Coordinates& size) {
-  return (uint64_t{index[2]} * size[1] + index[1]) * size[0] + index[0];
-}
-
-Coordinates coordinatesAt(uint64_t index, const Coordinates& size) {
-  return {static_cast<uint32_t>(index % size[0]), static_cast<uint32_t>(index / size[0] % size[1]),
-          static_cast<uint32_t>(index / size[0] / size[1])};
-}
-
-std::string describe(const Coordinates& coordinates) {
-  return fmt::format("({},{},{})", coordinates[0], coordinates[1], coordinates[2]);
-}
-
 Launch::Launch(const trace::LaunchEvent& event)
     : module(event.module),
       kernel(event.kernel),
@@ -46,7 +31,7 @@ Launch::Launch(const trace::LaunchEvent& event)
       parameters(event.parameters.begin(), event.parameters.end()) {}
 
 void Launch::beginBlock(const trace::BlockEvent& event) {
-  const uint64_t index = linearIndexOf(event.index, gridSize);
+  const uint64_t index = linearIndex(event.index, gridSize);
   started.resize(std::max<size_t>(started.size(), index + 1));
   started[index] = true;
   Block& block = blocks[index] = {event};
@@ -54,12 +39,8 @@ void Launch::beginBlock(const trace::BlockEvent& event) {
 }
 
 uint64_t Launch::peerOf(uint64_t block, uint32_t rank) const {
-  Coordinates index = coordinatesAt(block, gridSize);
-  const Coordinates within = coordinatesAt(rank, clusterSize);
-  for (size_t axis = 0; axis < index.size(); ++axis) {
-    index[axis] += within[axis] - index[axis] % clusterSize[axis];
-  }
-  return linearIndexOf(index, gridSize);
+  return linearIndex(trace::peerInCluster(coordinatesAt(block, gridSize), rank, clusterSize),
+                     gridSize);
 }
 
 LaneMask Launch::lanesOf(uint32_t warp) const {

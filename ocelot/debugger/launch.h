@@ -10,12 +10,10 @@
 namespace ocelot::debugger {
 
 using trace::Coordinates;
-
-uint64_t volumeOf(const Coordinates& size);
-uint64_t linearIndexOf(const Coordinates& index, const Coordinates& size);
-Coordinates coordinatesAt(uint64_t index, const Coordinates& size);
-/// "(1,0,0)".
-std::string describe(const Coordinates& coordinates);
+using trace::coordinatesAt;
+using trace::describe;
+using trace::linearIndex;
+using trace::volumeOf;
 
 /// A block that has started and not ended.
 struct Block {

@@ -6,14 +6,14 @@
 #include <vector>
 
 #include "ocelot/trace/events.h"
+#include "ocelot/trace/geometry.h"
 
 namespace ocelot::debugger {
 
+using trace::hasLane;
+using trace::kWarpSize;
+using trace::laneBit;
 using trace::LaneMask;
-
-constexpr unsigned kWarpSize = 32;
-
-constexpr bool hasLane(LaneMask lanes, unsigned lane) { return (lanes >> lane & 1) != 0; }
 
 /// The last that was heard of some lanes.
 struct Position {

@@ -6,14 +6,13 @@
 
 #include "ocelot/ir/printer.h"
 #include "ocelot/parser/parser.h"
+#include "ocelot/trace/geometry.h"
 #include "trace-generators/file/encoding.h"
 #include "trace-generators/file/records.h"
-#include "trace-generators/selection.h"
 
 namespace ocelot::generators {
 namespace {
 
-constexpr uint64_t kMostBlockThreads = 1024;
 constexpr uint64_t kMostClusterBlocks = 16;
 
 /// Visits the line numbers of the defined functions, in an order that printing does not change.
@@ -40,7 +39,7 @@ ir::Module parseTracedPtx(std::string_view text) try {
 trace::Coordinates readShape(FieldReader& fields, uint64_t most) {
   trace::Coordinates shape = {};
   for (uint32_t& size : shape) size = fields.numberIn(1, std::min<uint64_t>(most, UINT32_MAX));
-  if (volumeOf(shape) > most) throw Damage("a launch has an impossible shape");
+  if (trace::volumeOf(shape) > most) throw Damage("a launch has an impossible shape");
   return shape;
 }
 
@@ -96,7 +95,7 @@ LaunchHeader decodeLaunch(std::string_view bytes) {
   launch.device = fields.numberIn(0, UINT32_MAX);
   launch.stream = fields.numberIn(0, UINT32_MAX);
   launch.grid = readShape(fields, UINT64_MAX);
-  launch.block = readShape(fields, kMostBlockThreads);
+  launch.block = readShape(fields, trace::kMostBlockThreads);
   launch.cluster = readShape(fields, kMostClusterBlocks);
   launch.dynamicSharedBytes = fields.numberIn(0, UINT32_MAX);
   return header;

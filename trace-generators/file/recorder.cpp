@@ -82,7 +82,7 @@ void Recorder::writeEvent(const TraceEvent& event) {
     if (isPresent) tag |= field;
     return isPresent;
   };
-  if (has(kHasBlock, !isInBlock(event))) writeBlock(writer, event.block);
+  if (has(kHasBlock, !trace::isSameBlock(event.block, block_))) writeBlock(writer, event.block);
   if (has(kHasWarp, event.warp != warp_)) writer.difference(uint64_t{event.warp} - warp_);
   if (has(kHasPc, event.pc != nextPc_)) writer.number(event.pc);
   if (has(kHasActive, event.active != active_)) writer.mask(event.active);

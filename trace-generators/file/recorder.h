@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "ocelot/trace/geometry.h"
 #include "ocelot/trace/trace_generator.h"
 #include "trace-generators/file/chunks.h"
 #include "trace-generators/file/encoding.h"
@@ -18,7 +19,7 @@ class Recorder : public trace::TraceGenerator {
   void event(const trace::TraceEvent& event) final {
     if (event.pc == nextPc_ && event.requests.empty() && event.active == active_ &&
         event.executing == active_ && event.warp == warp_ && event.targets == 0 &&
-        isInBlock(event) && run_ < kLongestRun) {
+        trace::isSameBlock(event.block, block_) && run_ < kLongestRun) {
       ++run_;
       ++nextPc_;
     } else {
@@ -33,11 +34,6 @@ class Recorder : public trace::TraceGenerator {
   const trace::KernelLaunch& launch() const { return *launch_; }
 
  private:
-  /// Comparing the arrays would call `memcmp`.
-  bool isInBlock(const trace::TraceEvent& event) const {
-    return event.block[0] == block_[0] && event.block[1] == block_[1] &&
-           event.block[2] == block_[2];
-  }
   void writeEvent(const trace::TraceEvent& event);
   void writeBlock(FieldWriter& writer, const trace::Coordinates& block);
   /// Makes room for a record, and ends the run before it.

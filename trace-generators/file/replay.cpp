@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "hydrazine/bits.h"
+#include "ocelot/trace/geometry.h"
 #include "trace-generators/file/encoding.h"
 #include "trace-generators/file/records.h"
-#include "trace-generators/selection.h"
 
 namespace ocelot::generators {
 namespace {
@@ -73,7 +73,7 @@ class Player {
     if (tag & kHasBlock) readBlock(fields);
     if (tag & kHasWarp) {
       event_.warp += fields.difference();
-      if (uint64_t{event_.warp} * 32 >= volumeOf(launch_.block)) {
+      if (uint64_t{event_.warp} * trace::kWarpSize >= trace::volumeOf(launch_.block)) {
         throw Damage("a warp is outside its block");
       }
     }
@@ -84,7 +84,7 @@ class Player {
     nextPc_ = pc + 1;
     if (tag & kHasActive) event_.active = fields.mask();
     event_.executing = tag & kHasExecuting ? fields.mask() : event_.active;
-    event_.targets = tag & kHasTargets ? fields.numberIn(1, 32) : 0;
+    event_.targets = tag & kHasTargets ? fields.numberIn(1, trace::kWarpSize) : 0;
     event_.requests = tag & kHasRequests ? readRequests(fields) : std::span<MemoryRequest>();
     unsettled_ = true;
     generator_.event(event_);

@@ -6,15 +6,16 @@
 
 #include "hydrazine/bits.h"
 #include "hydrazine/simd.h"
+#include "ocelot/trace/geometry.h"
 #include "trace-generators/file/recorder.h"
 #include "trace-generators/lane_bits.h"
-#include "trace-generators/selection.h"
 
 namespace ocelot::generators {
 namespace {
 
 using trace::Access;
 using trace::KernelLaunch;
+using trace::kWarpSize;
 using trace::LaneMask;
 using trace::MemoryRequest;
 using Kind = WrittenInstruction::Kind;
@@ -23,13 +24,13 @@ using Kind = WrittenInstruction::Kind;
 template <typename Register>
 void addDisplacement(uint64_t* __restrict addresses, const Register* __restrict bases,
                      uint64_t displacement, uint64_t kept, uint64_t lanes) {
-  if (lanes == UINT32_MAX) {
+  if (lanes == trace::kAllLanes) {
 #pragma GCC unroll 8
-    for (unsigned lane = 0; lane < 32; ++lane)
+    for (unsigned lane = 0; lane < kWarpSize; ++lane)
       addresses[lane] = (bases[lane] + displacement) & kept;
     return;
   }
-  for (unsigned lane = 0; lane < kLaneBits.size(); ++lane) {
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     addresses[lane] = (bases[lane] + displacement) & ifInLanes(lanes, lane, kept);
   }
 }
@@ -40,7 +41,7 @@ Translator::Translator(std::shared_ptr<MappedKernel> kernel, KernelLaunch launch
     : kernel_(std::move(kernel)),
       launch_(std::move(launch)),
       instructions_(launch_.code->instructions.data()),
-      hasClusters_(volumeOf(launch_.cluster) > 1) {}
+      hasClusters_(trace::volumeOf(launch_.cluster) > 1) {}
 
 void Translator::begin(Pipeline& pipeline) {
   std::unique_ptr<trace::TraceGenerator> generator = pipeline.generatorFor(launch_);
@@ -114,7 +115,7 @@ bool Translator::step(uint32_t index, LaneMask active, LaneMask executing) {
 }
 
 inline void Translator::requestDirectly(const WrittenInstruction& written) {
-  static constexpr uint64_t kNoBases[32] = {};
+  static constexpr uint64_t kNoBases[kWarpSize] = {};
   const ir::Operand& address = written.operand;
   const bool isShort = address.isRegister() && address.type == ir::Type::U32;
   const uint64_t kept = isShort || written.space != ir::Space::Global ? UINT32_MAX : UINT64_MAX;
@@ -150,7 +151,7 @@ void Translator::access(std::span<const Access> accesses) {
 /// Adds an access to the first request of its sort that its lane is not yet a part of.
 void Translator::gather(const Access& access) {
   if (access.bytes == 0) return;
-  const LaneMask lane = LaneMask{1} << access.lane;
+  const LaneMask lane = trace::laneBit(access.lane);
   const uint8_t rank = access.space == ir::Space::Shared ? access.clusterRank : 0;
   const auto found = std::ranges::find_if(gathered_, [&](const MemoryRequest& each) {
     return (each.lanes & lane) == 0 && each.space == access.space && each.kind == access.kind &&

@@ -3,12 +3,14 @@
 #include <algorithm>
 
 #include "hydrazine/bits.h"
+#include "ocelot/trace/geometry.h"
 #include "trace-generators/metrics/by_block.h"
 #include "trace-generators/metrics/kinds.h"
-#include "trace-generators/selection.h"
 
 namespace ocelot::generators {
 namespace {
+
+using trace::kWarpSize;
 
 /// Of the instructions that units of one size have executed.
 struct Spread {
@@ -30,7 +32,8 @@ class SpreadMetric : public Metric {
   using Metric::Metric;
 
   void event(const trace::TraceEvent& event) override {
-    WarpWork& warp = live_.at(event.block, (threadsPerBlock_ + 31) / 32)[event.warp];
+    WarpWork& warp =
+        live_.at(event.block, (threadsPerBlock_ + kWarpSize - 1) / kWarpSize)[event.warp];
     ++warp.instructions;
     for (const unsigned lane : hydrazine::SetBits{~event.active}) ++warp.missed[lane];
   }
@@ -52,7 +55,7 @@ class SpreadMetric : public Metric {
   struct WarpWork {
     uint64_t instructions = 0;
     /// By lane. Counting these is less work, since most lanes are active.
-    std::array<uint64_t, 32> missed = {};
+    std::array<uint64_t, kWarpSize> missed = {};
   };
   using BlockWork = std::vector<WarpWork>;
 
@@ -64,12 +67,12 @@ class SpreadMetric : public Metric {
     }
     blocks_.add(instructions);
     for (uint64_t thread = 0; thread < threadsPerBlock_; ++thread) {
-      const WarpWork& warp = work[thread / 32];
-      threads_.add(warp.instructions - warp.missed[thread % 32]);
+      const WarpWork& warp = work[thread / kWarpSize];
+      threads_.add(warp.instructions - warp.missed[thread % kWarpSize]);
     }
   }
 
-  uint64_t threadsPerBlock_ = volumeOf(launch_.block);
+  uint64_t threadsPerBlock_ = trace::volumeOf(launch_.block);
   ByBlock<BlockWork> live_;
 };
 

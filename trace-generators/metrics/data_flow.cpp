@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "hydrazine/bits.h"
+#include "ocelot/trace/geometry.h"
 #include "trace-generators/metrics/by_block.h"
 #include "trace-generators/metrics/kinds.h"
 
@@ -10,6 +11,8 @@ namespace ocelot::generators {
 namespace {
 
 using trace::Coordinates;
+using trace::kMostBlockThreads;
+using trace::kWarpSize;
 
 /// No block has this much. An access beyond it is about to fault.
 constexpr uint64_t kMostSharedBytes = uint64_t{256} << 10;
@@ -21,8 +24,10 @@ class DataFlow final : public Metric {
   void event(const trace::TraceEvent& event) override {
     for (const trace::MemoryRequest& request : event.requests) {
       if (request.space != ir::Space::Shared) continue;
-      std::vector<Thread>& writers = writers_.at(ownerOf(event.block, request.clusterRank));
-      const Thread firstOfWarp = kFirstThread + rankOf(event.block) * 1024 + event.warp * 32;
+      std::vector<Thread>& writers =
+          writers_.at(trace::peerInCluster(event.block, request.clusterRank, launch_.cluster));
+      const Thread firstOfWarp =
+          kFirstThread + rankOf(event.block) * kMostBlockThreads + event.warp * kWarpSize;
       for (const unsigned lane : hydrazine::SetBits{request.lanes}) {
         const uint64_t address = request.addresses[lane];
         if (address >= kMostSharedBytes || address + request.bytes > kMostSharedBytes) continue;
@@ -43,14 +48,14 @@ class DataFlow final : public Metric {
  private:
   /// Numbered through the cluster, in whole warps. 0 is nobody.
   using Thread = uint16_t;
-  static constexpr Thread kFirstThread = 32;
+  static constexpr Thread kFirstThread = kWarpSize;
 
   void countLoad(std::span<const Thread> writers, Thread reader) {
     bool fromOtherThread = false;
     bool fromOtherWarp = false;
     for (const Thread writer : writers) {
       fromOtherThread |= writer != 0 && writer != reader;
-      fromOtherWarp |= writer != 0 && writer / 32 != reader / 32;
+      fromOtherWarp |= writer != 0 && writer / kWarpSize != reader / kWarpSize;
     }
     ++loads_;
     fromOtherThreads_ += fromOtherThread;
@@ -60,15 +65,6 @@ class DataFlow final : public Metric {
   uint32_t rankOf(const Coordinates& block) const {
     const auto [x, y, z] = launch_.cluster;
     return (block[2] % z * y + block[1] % y) * x + block[0] % x;
-  }
-
-  /// The block with that rank in the cluster of `block`.
-  Coordinates ownerOf(Coordinates block, uint32_t rank) const {
-    for (size_t i = 0; i < block.size(); ++i) {
-      block[i] += rank % launch_.cluster[i] - block[i] % launch_.cluster[i];
-      rank /= launch_.cluster[i];
-    }
-    return block;
   }
 
   void report() override {

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "ocelot/trace/geometry.h"
 #include "trace-generators/metrics/counts.h"
 #include "trace-generators/metrics/instruction_classes.h"
 #include "trace-generators/metrics/kinds.h"
@@ -10,7 +11,7 @@ namespace ocelot::generators {
 namespace {
 
 Cell activityOf(const Executions& executions) {
-  return ratio(executions.threads, 32 * executions.warps);
+  return ratio(executions.threads, trace::kWarpSize * executions.warps);
 }
 
 class ExecutionMetric : public Metric {

@@ -1,6 +1,7 @@
 #include "trace-generators/metrics/instruction_classes.h"
 
 #include "ocelot/semantics/matrix/fragment.h"
+#include "ocelot/trace/geometry.h"
 
 namespace ocelot::generators {
 namespace {
@@ -42,7 +43,7 @@ uint64_t matrixFlopsOf(const ir::Instruction& instruction) {
   if (!shape || instruction.does(ir::ReadsMemory | ir::WritesMemory)) return 0;
   // With half-precision factors, each quarter of the warp makes a product of this shape.
   const bool isFourfold = shape->m == 8 && shape->k == 4 && instruction.type() != Type::F64;
-  return uint64_t{2} * shape->m * shape->n * shape->k * (isFourfold ? 4 : 1) / 32;
+  return uint64_t{2} * shape->m * shape->n * shape->k * (isFourfold ? 4 : 1) / trace::kWarpSize;
 }
 
 }  // namespace

@@ -4,14 +4,15 @@
 #include <bit>
 
 #include "hydrazine/bits.h"
+#include "ocelot/trace/geometry.h"
 
 namespace ocelot::generators {
 namespace {
 
 using hydrazine::SetBits;
+using trace::kWarpSize;
 using trace::MemoryRequest;
 
-constexpr unsigned kWarpLanes = 32;
 constexpr uint32_t kBankBytes = 4;
 /// All 32 banks.
 constexpr uint32_t kWavefrontBytes = 128;
@@ -26,7 +27,8 @@ uint32_t pieceBytes(const MemoryRequest& request) {
 bool pairsAgree(const MemoryRequest& request, unsigned bit) {
   for (const unsigned lane : SetBits{request.lanes}) {
     const unsigned other = lane ^ bit;
-    if ((request.lanes >> other & 1) && request.addresses[lane] != request.addresses[other]) {
+    if (trace::hasLane(request.lanes, other) &&
+        request.addresses[lane] != request.addresses[other]) {
       return false;
     }
   }
@@ -37,8 +39,8 @@ bool pairsAgree(const MemoryRequest& request, unsigned bit) {
 unsigned conflictDegree(const MemoryRequest& request, trace::LaneMask lanes, uint32_t piece) {
   const unsigned shift = std::countr_zero(piece);
   const unsigned lastBank = (kWavefrontBytes >> shift) - 1;
-  uint8_t counts[kWarpLanes] = {};
-  uint64_t wanted[kWarpLanes][kWarpLanes];
+  uint8_t counts[kWarpSize] = {};
+  uint64_t wanted[kWarpSize][kWarpSize];
   unsigned degree = 0;
   for (const unsigned lane : SetBits{lanes}) {
     const uint64_t unit = request.addresses[lane] >> shift;
@@ -54,7 +56,7 @@ unsigned conflictDegree(const MemoryRequest& request, trace::LaneMask lanes, uin
 }  // namespace
 
 ByteRanges::ByteRanges(const MemoryRequest& request) {
-  uint64_t starts[kWarpLanes];
+  uint64_t starts[kWarpSize];
   uint64_t* end = starts;
   for (const unsigned lane : SetBits{request.lanes}) *end++ = request.addresses[lane];
   if (!std::is_sorted(starts, end)) std::sort(starts, end);
@@ -82,7 +84,7 @@ RequestCost sectorsOf(const ByteRanges& ranges) {
 
 unsigned phaseLanes(const MemoryRequest& request, ir::Opcode opcode) {
   const unsigned lanes = kWavefrontBytes / pieceBytes(request);
-  const bool servesPairs = lanes < kWarpLanes && opcode == ir::Opcode::Ld &&
+  const bool servesPairs = lanes < kWarpSize && opcode == ir::Opcode::Ld &&
                            (pairsAgree(request, 1) || pairsAgree(request, 2));
   return servesPairs ? 2 * lanes : lanes;
 }
@@ -92,7 +94,7 @@ RequestCost wavefrontsOf(const MemoryRequest& request, ir::Opcode opcode) {
   const uint64_t pieces = (request.bytes + piece - 1) / piece;
   const unsigned width = phaseLanes(request, opcode);
   RequestCost cost;
-  for (unsigned first = 0; first < kWarpLanes; first += width) {
+  for (unsigned first = 0; first < kWarpSize; first += width) {
     const trace::LaneMask lanes = request.lanes & hydrazine::lowBits(width) << first;
     if (lanes == 0) continue;
     cost.actual += pieces * conflictDegree(request, lanes, piece);

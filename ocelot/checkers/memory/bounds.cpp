@@ -110,10 +110,9 @@ std::optional<Target> Bounds::locateShared(const Cursor& at, const Run& run, Obj
     });
   }
   if (owner->hasEnded) {
-    const trace::Coordinates index = owner->index;
     return report(Kind::ExitedBlock, at, run, source, [&] {
-      return fmt::format("in the shared memory of block ({},{},{}), which has exited", index[0],
-                         index[1], index[2]);
+      return fmt::format("in the shared memory of block {}, which has exited",
+                         trace::describe(owner->index));
     });
   }
   return Target{source, &owner->shadow, run.first.address, owner};

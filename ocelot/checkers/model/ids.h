@@ -2,13 +2,14 @@
 
 #include <cstdint>
 
-#include "ocelot/semantics/operation.h"
+#include "ocelot/trace/geometry.h"
 
 namespace ocelot::checkers {
 
-using semantics::kAllLanes;
-using semantics::kWarpSize;
-using semantics::LaneMask;
+using trace::kAllLanes;
+using trace::kWarpSize;
+using trace::laneBit;
+using trace::LaneMask;
 
 /// An instruction together with the calls that have led to it. 0 is none.
 using SiteId = uint32_t;
@@ -33,7 +34,5 @@ struct Witness {
 };
 
 enum class Scope : uint8_t { Block, Cluster, Device };
-
-constexpr LaneMask laneBit(unsigned lane) { return LaneMask{1} << lane; }
 
 }  // namespace ocelot::checkers

@@ -33,8 +33,8 @@ Note Model::describe(const std::string& action, const Witness& witness) const {
   }
   return {action, code.frames(witness.site),
           ThreadName{*operation.name,
-                     coordinatesAt(witness.block - operation.firstBlock, operation.grid),
-                     coordinatesAt(witness.thread, operation.block)}};
+                     trace::coordinatesAt(witness.block - operation.firstBlock, operation.grid),
+                     trace::coordinatesAt(witness.thread, operation.block)}};
 }
 
 void Model::addLife(std::vector<Note>& notes, const Object& object) const {

@@ -8,7 +8,7 @@
 namespace ocelot::checkers {
 
 Operation& Operations::add(const trace::LaunchEvent& launch) {
-  Operation& operation = add(launch.name, launch.order.point, volumeOf(launch.grid));
+  Operation& operation = add(launch.name, launch.order.point, trace::volumeOf(launch.grid));
   operation.grid = launch.grid;
   operation.block = launch.block;
   operation.isLaunch = true;

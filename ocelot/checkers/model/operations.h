@@ -25,16 +25,6 @@ struct Operation {
   bool holds(BlockNumber number) const { return number - firstBlock < blocks; }
 };
 
-inline uint64_t volumeOf(trace::Coordinates size) { return uint64_t{size[0]} * size[1] * size[2]; }
-
-inline uint64_t linearIndex(trace::Coordinates index, trace::Coordinates size) {
-  return index[0] + size[0] * (index[1] + uint64_t{size[1]} * index[2]);
-}
-
-inline trace::Coordinates coordinatesAt(uint32_t index, trace::Coordinates size) {
-  return {index % size[0], index / size[0] % size[1], index / size[0] / size[1]};
-}
-
 /// All operations so far.
 class Operations {
  public:

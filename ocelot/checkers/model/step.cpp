@@ -1,6 +1,7 @@
 #include "ocelot/checkers/model/step.h"
 
 #include <algorithm>
+
 #include "ocelot/ir/queries.h"
 
 namespace ocelot::checkers {

@@ -6,9 +6,7 @@ namespace ocelot::checkers {
 namespace {
 
 uint64_t clusterKey(trace::Coordinates index, const trace::LaunchEvent& launch) {
-  for (size_t axis = 0; axis < index.size(); ++axis)
-    index[axis] -= index[axis] % launch.cluster[axis];
-  return linearIndex(index, launch.grid);
+  return trace::linearIndex(trace::peerInCluster(index, 0, launch.cluster), launch.grid);
 }
 
 void startWarps(Block& block, uint32_t threads) {
@@ -32,7 +30,7 @@ Block& Launch::begin(const trace::BlockEvent& begun) {
     if (spare.empty()) spare.push_back(std::make_unique<Cluster>());
     cluster = std::move(spare.back());
     spare.pop_back();
-    cluster->running = volumeOf(event->cluster);
+    cluster->running = trace::volumeOf(event->cluster);
     cluster->blocks.resize(cluster->running);
     cluster->order = {};
   }
@@ -45,7 +43,7 @@ Block& Launch::begin(const trace::BlockEvent& begun) {
     block->shadow.history.reset(begun.shared.size());
     block->shadow.undefined.reset(begun.shared.size(), true);
   }
-  block->number = operation->firstBlock + linearIndex(begun.index, event->grid);
+  block->number = operation->firstBlock + trace::linearIndex(begun.index, event->grid);
   block->index = begun.index;
   block->hasEnded = false;
   block->cluster = cluster.get();
@@ -54,7 +52,7 @@ Block& Launch::begin(const trace::BlockEvent& begun) {
   block->interval.reset(begun.shared.size(), cluster->blocks.size() == 1);
   block->arrivals.clear();
   block->order = {.known = known};
-  startWarps(*block, volumeOf(event->block));
+  startWarps(*block, trace::volumeOf(event->block));
   return *(blocks[block->number] = block.get());
 }
 
@@ -67,7 +65,7 @@ void Launch::end(const trace::BlockEvent& ended) {
 }
 
 Block& Launch::blockAt(trace::Coordinates index) const {
-  return *blocks.at(operation->firstBlock + linearIndex(index, event->grid));
+  return *blocks.at(operation->firstBlock + trace::linearIndex(index, event->grid));
 }
 
 }  // namespace ocelot::checkers

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "ocelot/trace/geometry.h"
+
 namespace ocelot::checkers {
 namespace {
 
@@ -60,9 +62,8 @@ std::string frameText(const StackFrame& frame) {
 }
 
 std::string threadText(const ThreadName& name) {
-  const auto& [kernel, block, thread] = name;
-  return fmt::format("thread ({},{},{}) of block ({},{},{}) of kernel {}", thread[0], thread[1],
-                     thread[2], block[0], block[1], block[2], shortened(kernel));
+  return fmt::format("thread {} of block {} of kernel {}", trace::describe(name.thread),
+                     trace::describe(name.block), shortened(name.kernel));
 }
 
 }  // namespace

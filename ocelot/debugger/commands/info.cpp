@@ -87,7 +87,7 @@ void showWarp(Session& session, const Thread& origin) {
     const std::string state = describeState(origin.inLane(lane));
     auto part = std::ranges::find_if(parts, [&](const auto& each) { return each.first == state; });
     if (part == parts.end()) part = parts.emplace(part, state, 0);
-    part->second |= LaneMask{1} << lane;
+    part->second |= laneBit(lane);
   }
   for (const auto& [state, lanes] : parts) {
     session.console.say(fmt::format("{} warp {}, lanes {}: {}",

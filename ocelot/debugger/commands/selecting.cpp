@@ -25,7 +25,7 @@ uint64_t parseIndex(std::string_view text, const Coordinates& size, std::string_
     isInside &= index[axis] < (parts.size() == 1 ? volumeOf(size) : size[axis]);
   }
   if (!isInside) throw Error(fmt::format("there is no {} {} among {}", what, text, describe(size)));
-  return linearIndexOf(index, size);
+  return linearIndex(index, size);
 }
 
 void select(Session& session, const Thread& thread) {
