@@ -1,9 +1,6 @@
 #include "trace-generators/selection.h"
 
-#include <fnmatch.h>
-
 #include <algorithm>
-#include <charconv>
 
 #include "hydrazine/error.h"
 #include "hydrazine/text.h"
@@ -15,20 +12,9 @@ namespace {
 constexpr const char* kExpectedRanges = "expected numbers from 0 and ranges, such as 0,4-7,20-";
 
 uint64_t parseRangeEnd(std::string_view text) {
-  text = hydrazine::trim(text);
-  uint64_t number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error != std::errc{} || end != text.end()) throw hydrazine::Error(kExpectedRanges);
-  return number;
-}
-
-bool selectsKernel(const std::vector<std::string>& patterns, const std::string& symbol) {
-  for (const std::string& name : trace::namesOf(symbol)) {
-    for (const std::string& pattern : patterns) {
-      if (pattern == name || fnmatch(pattern.c_str(), name.c_str(), 0) == 0) return true;
-    }
-  }
-  return false;
+  const auto number = hydrazine::asNumber<uint64_t>(hydrazine::trim(text));
+  if (!number) throw hydrazine::Error(kExpectedRanges);
+  return *number;
 }
 
 }  // namespace
@@ -70,8 +56,9 @@ bool contains(const std::vector<NumberRange>& ranges, uint64_t number) {
 }
 
 bool selectsLaunch(const Selection& selection, const std::string& symbol, uint64_t number) {
+  const auto fits = [&](const std::string& pattern) { return trace::isNamed(symbol, pattern); };
   return contains(selection.launches, number) &&
-         (selection.kernels.empty() || selectsKernel(selection.kernels, symbol));
+         (selection.kernels.empty() || std::ranges::any_of(selection.kernels, fits));
 }
 
 }  // namespace ocelot::generators

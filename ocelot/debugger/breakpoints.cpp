@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "hydrazine/text.h"
 #include "ocelot/debugger/words.h"
 
 namespace ocelot::debugger {
@@ -69,15 +70,16 @@ std::string_view Breakpoint::kindName() const {
 
 std::string Breakpoint::describe(unsigned number) const {
   const std::string name = std::visit(
-      Overloaded{
-          [](const SourceLine& at) { return fmt::format("{}:{}", fileNameOf(at.file), at.line); },
-          [](const PtxLine& at) { return fmt::format("PTX line {}", at.line); },
-          [](const FunctionName& name) { return name.pattern(); },
-          [](const EveryKernel&) { return std::string("every kernel"); },
-          [](const AnyFinding& any) {
-            return fmt::format("any {}{}finding", any.check, any.check.empty() ? "" : " ");
-          },
-          [](const Watch& watch) { return watch.expression; }},
+      Overloaded{[](const SourceLine& at) {
+                   return fmt::format("{}:{}", hydrazine::fileNameOf(at.file), at.line);
+                 },
+                 [](const PtxLine& at) { return fmt::format("PTX line {}", at.line); },
+                 [](const FunctionName& name) { return name.pattern(); },
+                 [](const EveryKernel&) { return std::string("every kernel"); },
+                 [](const AnyFinding& any) {
+                   return fmt::format("any {}{}finding", any.check, any.check.empty() ? "" : " ");
+                 },
+                 [](const Watch& watch) { return watch.expression; }},
       target);
   return fmt::format("{} {}: {}{}{}", kindName(), number, name, condition ? " if " : "",
                      conditionText);

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "hydrazine/text.h"
 #include "ocelot/debugger/commands/command.h"
 #include "ocelot/debugger/host_gate.h"
 #include "ocelot/debugger/interrupts.h"
@@ -326,8 +327,8 @@ class Debugger final : public trace::Observer {
 
   void stop(const Stop& stop) {
     for (const auto& [number, count] : std::exchange(passed_, {})) {
-      session_.console.say(fmt::format("[Other warps have passed breakpoint {}, {} time{}]", number,
-                                       count, count == 1 ? "" : "s"));
+      session_.console.say(fmt::format("[Other warps have passed breakpoint {}, {}]", number,
+                                       hydrazine::counted(count, "time")));
     }
     session_.announce(stop);
     prompt();

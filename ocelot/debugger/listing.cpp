@@ -8,11 +8,12 @@
 #include "hydrazine/error.h"
 #include "hydrazine/text.h"
 #include "ocelot/debugger/scope.h"
-#include "ocelot/debugger/words.h"
 #include "ocelot/ir/printer.h"
 
 namespace ocelot::debugger {
 namespace {
+
+using hydrazine::fileNameOf;
 
 std::string instructionLine(const ir::Module& module, const ir::Function& function,
                             const ir::Instruction& instruction, bool isCurrent) {

@@ -1,7 +1,5 @@
 #include "ocelot/debugger/location.h"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 
 #include "hydrazine/error.h"
@@ -36,10 +34,7 @@ void lower(std::optional<uint32_t>& least, uint32_t line) {
 
 bool FunctionName::matches(const std::string& symbol) const {
   if (const auto known = answers_.find(symbol); known != answers_.end()) return known->second;
-  const auto fits = [&](const std::string& name) {
-    return name == pattern_ || fnmatch(pattern_.c_str(), name.c_str(), 0) == 0;
-  };
-  return answers_[symbol] = !symbol.empty() && std::ranges::any_of(trace::namesOf(symbol), fits);
+  return answers_[symbol] = !symbol.empty() && trace::isNamed(symbol, pattern_);
 }
 
 Location parseLocation(std::string_view text, const ir::Module& module, const std::string& file) {

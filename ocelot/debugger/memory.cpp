@@ -8,6 +8,7 @@
 
 #include "hydrazine/descriptor.h"
 #include "hydrazine/error.h"
+#include "hydrazine/text.h"
 #include "ocelot/executive/address_map.h"
 
 namespace ocelot::debugger {
@@ -82,9 +83,8 @@ void Memory::read(const Place& place, std::span<std::byte> into) const {
   const uint64_t offset = offsetInSpace(place.address);
   const auto require = [&](bool isThere, std::string_view otherwise) {
     if (isThere) return;
-    throw Error(fmt::format("cannot read {} byte{} at {}: {}", into.size(),
-                            into.size() == 1 ? "" : "s", describeAddress(place.address),
-                            otherwise));
+    throw Error(fmt::format("cannot read {} at {}: {}", hydrazine::counted(into.size(), "byte"),
+                            describeAddress(place.address), otherwise));
   };
   switch (spaceOf(place.address)) {
     case Space::Shared:

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <bit>
-#include <charconv>
 
 #include "hydrazine/bits.h"
 #include "hydrazine/error.h"
@@ -18,15 +17,8 @@ std::string_view takeWord(std::string_view& text) {
   return word;
 }
 
-std::optional<uint32_t> asNumber(std::string_view text) {
-  text = hydrazine::trim(text);
-  uint32_t number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
-}
-
 uint32_t parseNumber(std::string_view text, std::string_view what) {
-  if (const auto number = asNumber(text)) return *number;
+  if (const auto number = hydrazine::asNumber<uint32_t>(hydrazine::trim(text))) return *number;
   throw hydrazine::Error(text.empty() ? fmt::format("expected {}", what)
                                       : fmt::format("expected {}, not '{}'", what, text));
 }
@@ -42,8 +34,6 @@ std::string describeLanes(uint32_t lanes) {
   }
   return text;
 }
-
-std::string_view fileNameOf(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
 bool isFileNamed(std::string_view path, std::string_view name) {
   if (name.starts_with("./")) name.remove_prefix(2);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -11,16 +10,12 @@ namespace ocelot::debugger {
 /// Removes the first word from `text` and returns it.
 std::string_view takeWord(std::string_view& text);
 
-/// Of a text that is all decimal digits.
-std::optional<uint32_t> asNumber(std::string_view text);
-/// The same. Throws `hydrazine::Error`, saying that `what` is expected.
+/// Throws `hydrazine::Error`, saying that `what` is expected, unless it is all decimal digits.
 uint32_t parseNumber(std::string_view text, std::string_view what);
 
 /// "0-3,8" for 0x10f.
 std::string describeLanes(uint32_t lanes);
 
-/// Without its folders.
-std::string_view fileNameOf(std::string_view path);
 /// Whether `name` is the path, or its last parts.
 bool isFileNamed(std::string_view path, std::string_view name);
 

@@ -1,5 +1,8 @@
 #include "ocelot/trace/source.h"
 
+#include <fnmatch.h>
+
+#include <algorithm>
 #include <boost/core/demangle.hpp>
 
 namespace ocelot::trace {
@@ -66,6 +69,12 @@ std::vector<std::string> namesOf(const std::string& symbol) {
     depth -= int{letter == '>' && depth != 0};
   }
   return {symbol, demangled, name, untemplated, untemplated.substr(untemplated.rfind(':') + 1)};
+}
+
+bool isNamed(const std::string& symbol, const std::string& pattern) {
+  return std::ranges::any_of(namesOf(symbol), [&](const std::string& name) {
+    return name == pattern || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+  });
 }
 
 }  // namespace ocelot::trace

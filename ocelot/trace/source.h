@@ -35,5 +35,7 @@ std::string withoutSignature(const std::string& demangled);
 /// What a user may call a function: by its mangled `symbol`, by its name with and without the
 /// signature, by that without template arguments, and then also without namespaces.
 std::vector<std::string> namesOf(const std::string& symbol);
+/// Whether any of those is `pattern`, or matches it as a shell's wildcards do.
+bool isNamed(const std::string& symbol, const std::string& pattern);
 
 }  // namespace ocelot::trace

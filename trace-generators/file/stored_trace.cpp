@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 #include <fstream>
 #include <tuple>
@@ -58,9 +57,7 @@ std::string modulePathOf(const StoredTrace::Launch& launch) {
 
 std::optional<uint32_t> numberAfter(std::string_view prefix, std::string_view text) {
   if (!text.starts_with(prefix)) return std::nullopt;
-  uint32_t number = 0;
-  const auto [end, error] = std::from_chars(text.begin() + prefix.size(), text.end(), number);
-  return error == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
+  return hydrazine::asNumber<uint32_t>(text.substr(prefix.size()));
 }
 
 void checkMarker(const std::string& folder) {

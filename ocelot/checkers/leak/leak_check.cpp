@@ -5,8 +5,12 @@
 #include <map>
 #include <set>
 
+#include "hydrazine/text.h"
+
 namespace ocelot::checkers {
 namespace {
+
+using hydrazine::counted;
 
 bool canLeak(const Object& object) {
   using enum trace::MemoryKind;

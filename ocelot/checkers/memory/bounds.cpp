@@ -5,9 +5,12 @@
 
 #include <algorithm>
 
+#include "hydrazine/text.h"
+
 namespace ocelot::checkers {
 namespace {
 
+using hydrazine::counted;
 using ir::Space;
 
 constexpr uint64_t kHostPageBytes = 4096;

@@ -2,8 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "hydrazine/text.h"
+
 namespace ocelot::checkers {
 namespace {
+
+using hydrazine::counted;
 
 /// By `trace::MemoryKind`.
 constexpr std::array kAllocationNames = {

@@ -76,10 +76,7 @@ ObjectId Objects::sourceOf(uint64_t pointer) {
   const Object* ending = object && object->address != pointer ? nullptr : holding(pointer - 1);
   if (object && ending) return kNoObject;
   object = object ? object : ending;
-  // Ranges that the program has mapped or registered side by side may be one array.
-  const bool joins =
-      object && (object->kind == MemoryKind::Mapped || object->kind == MemoryKind::Registered);
-  return object && !joins ? object->id : kNoObject;
+  return object && !object->mayJoinNeighbours() ? object->id : kNoObject;
 }
 
 ObjectId Objects::of(const trace::Symbol& symbol, uint32_t frameBase) {

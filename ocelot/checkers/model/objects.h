@@ -58,6 +58,10 @@ struct Object {
     using enum trace::MemoryKind;
     return kind != Device && kind != Variable && kind != Heap;
   }
+  /// Ranges that the program has mapped or registered side by side may be one array.
+  bool mayJoinNeighbours() const {
+    return kind == trace::MemoryKind::Mapped || kind == trace::MemoryKind::Registered;
+  }
 };
 
 /// Every object of the run. Freed ones are found by address until the address is used again.

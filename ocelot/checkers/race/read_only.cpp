@@ -30,10 +30,7 @@ bool mayWrite(const Cursor& at, const Object& object) {
     return pointer - object.address <= object.bytes;
   };
   const auto isThere = [&](uint32_t symbol) { return at.function->objects[symbol] == object.id; };
-  // Ranges that lie side by side may be one array.
-  const bool joins =
-      object.kind == trace::MemoryKind::Mapped || object.kind == trace::MemoryKind::Registered;
-  return !plan.isComplete || at.depth != 0 || joins ||
+  return !plan.isComplete || at.depth != 0 || object.mayJoinNeighbours() ||
          std::ranges::any_of(plan.parameters, pointsThere) ||
          std::ranges::any_of(plan.symbols, isThere);
 }

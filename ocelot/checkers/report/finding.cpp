@@ -72,10 +72,6 @@ std::span<const Rule> rules() { return kRules; }
 
 std::string Rule::id() const { return fmt::format("{}/{}", checkName(), name); }
 
-std::string counted(uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string toText(const Finding& finding) {
   const Rule& rule = ruleOf(finding.kind);
   std::string text =

@@ -84,9 +84,6 @@ struct Finding {
   uint64_t count = 0;
 };
 
-/// "1 byte", "4 bytes".
-std::string counted(uint64_t count, std::string_view noun);
-
 /// The report for a terminal.
 std::string toText(const Finding& finding);
 

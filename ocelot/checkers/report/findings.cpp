@@ -12,9 +12,12 @@
 
 #include "hydrazine/error.h"
 #include "hydrazine/log.h"
+#include "hydrazine/text.h"
 
 namespace ocelot::checkers {
 namespace {
+
+using hydrazine::counted;
 
 /// The files are written again after each of this many findings, in case the program crashes.
 constexpr size_t kFindingsSavedAtOnce = 100;

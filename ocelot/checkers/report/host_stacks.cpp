@@ -6,6 +6,8 @@
 
 #include <algorithm>
 
+#include "hydrazine/text.h"
+
 // It comes with GCC, in a folder that other compilers and tools do not search.
 #if defined(OCELOT_LIBBACKTRACE) && __has_include(<backtrace.h>)
 #include <backtrace.h>
@@ -30,8 +32,7 @@ Dl_info libraryAt(const void* address) {
 }
 
 std::string_view fileNameOf(const Dl_info& library) {
-  const std::string_view path = library.dli_fname ? library.dli_fname : "";
-  return path.substr(path.rfind('/') + 1);
+  return hydrazine::fileNameOf(library.dli_fname ? library.dli_fname : "");
 }
 
 bool isOurs(const void* address) {

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "hydrazine/bits.h"
+#include "hydrazine/text.h"
 #include "ocelot/debugger/commands/command.h"
 #include "ocelot/debugger/lane_table.h"
 #include "ocelot/debugger/words.h"
@@ -18,8 +19,8 @@ char markIf(bool isSelected) { return isSelected ? '*' : ' '; }
 void breakpoints(Session& session, std::string_view /*arguments*/) {
   if (session.breakpoints.empty()) session.console.say("No breakpoints or watchpoints.");
   for (const auto& [number, each] : session.breakpoints) {
-    std::string text = fmt::format("{}; hit {} time{}", each.describe(number), each.hits,
-                                   each.hits == 1 ? "" : "s");
+    std::string text =
+        fmt::format("{}; hit {}", each.describe(number), hydrazine::counted(each.hits, "time"));
     if (each.ignored != 0) text += fmt::format("; ignores {} more", each.ignored);
     session.console.say(each.isEnabled ? text : text + "; disabled");
   }

@@ -186,7 +186,10 @@ void list(Session& session, std::string_view arguments) {
   if (arguments.empty()) return listOn(session);
   if (arguments == "ptx") return listPtx(session, std::nullopt);
   const size_t comma = arguments.rfind(',');
-  const auto last = comma == arguments.npos ? std::nullopt : asNumber(arguments.substr(comma + 1));
+  const auto last =
+      comma == arguments.npos
+          ? std::nullopt
+          : hydrazine::asNumber<uint32_t>(hydrazine::trim(arguments.substr(comma + 1)));
   const std::string_view start =
       hydrazine::trim(arguments.substr(0, last ? comma : arguments.npos));
   const Location location = parseLocation(start, module, session.defaultFile());

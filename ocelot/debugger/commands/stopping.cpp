@@ -43,7 +43,8 @@ Target resolve(Session& session, SourceLine at) {
   }
   const auto line = lineWithCode(*session.module, at);
   if (!line)
-    throw Error(fmt::format("{} has no device code from line {} on", fileNameOf(*path), at.line));
+    throw Error(fmt::format("{} has no device code from line {} on", hydrazine::fileNameOf(*path),
+                            at.line));
   return SourceLine{at.file, *line};
 }
 
