@@ -1,5 +1,6 @@
 #include "hydrazine/text.h"
 
+#include <algorithm>
 #include <array>
 #include <cctype>
 #include <cerrno>
@@ -58,6 +59,13 @@ std::string readFile(const std::string& path) {
     throw Error("cannot read " + path + ": " + std::strerror(errno));
   }
   return contents;
+}
+
+std::string readText(const std::string& path) {
+  std::string text(withoutByteOrderMark(readFile(path)));
+  if (text.find('\0') != text.npos) throw Error(path + " is not text in UTF-8");
+  if (text.find('\n') == text.npos) std::ranges::replace(text, '\r', '\n');
+  return text;
 }
 
 }  // namespace hydrazine

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <utility>
 
 #include "hydrazine/error.h"
@@ -14,7 +13,6 @@ namespace ocelot::debugger {
 namespace {
 
 constexpr unsigned kDeepestNesting = 16;
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 }  // namespace
 
@@ -38,11 +36,7 @@ void Console::source(const std::string& path) {
     std::erase_if(script_, [](const Command& command) { return command.nesting > 1; });
     throw hydrazine::Error(fmt::format("scripts are nested more than {} deep", kDeepestNesting));
   }
-  std::string text = hydrazine::readFile(path);
-  if (text.find('\0') != text.npos) throw hydrazine::Error(path + " is not text in UTF-8");
-  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  if (text.find('\n') == text.npos) std::ranges::replace(text, '\r', '\n');
-  prepend(text, path, last_.nesting + 1);
+  prepend(hydrazine::readText(path), path, last_.nesting + 1);
 }
 
 bool Console::hasTerminal() {

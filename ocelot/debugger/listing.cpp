@@ -32,7 +32,7 @@ const std::vector<std::string>& Listing::linesOf(const std::string& path) {
   if (!std::filesystem::is_regular_file(found, ignored)) {
     throw hydrazine::Error(path + " is not there, nor in the working folder");
   }
-  const std::string text = hydrazine::readFile(found);
+  const std::string text = hydrazine::readText(found);
   std::vector<std::string>& lines = files_[path];
   for (const std::string_view line : hydrazine::split(text, '\n')) {
     lines.emplace_back(line.substr(0, line.find('\r')));

@@ -47,9 +47,10 @@ std::vector<std::string> namesIn(const Finding& finding) {
     for (const auto& [source, code] : note.stack) {
       addFunction(source.function);
       if (source.line == 0) continue;
-      for (const std::string& file :
-           {source.file, source.file.substr(source.file.rfind('/') + 1)}) {
-        found.insert(found.end(), {file, fmt::format("{}:{}", file, source.line)});
+      for (const std::string_view file :
+           {std::string_view(source.file), hydrazine::fileNameOf(source.file)}) {
+        found.insert(found.end(), {std::string(file), fmt::format("{}:{}", file, source.line),
+                                   fmt::format("{}:{}:{}", file, source.line, source.column)});
       }
     }
   }
@@ -60,14 +61,10 @@ std::vector<std::string> namesIn(const Finding& finding) {
 
 Suppressions::Suppressions(const Settings& settings) {
   if (settings.builtinSuppressions) add(kBuiltIn, "built-in suppressions");
-  for (const std::string& file : settings.suppressionFiles) add(hydrazine::readFile(file), file);
+  for (const std::string& file : settings.suppressionFiles) add(hydrazine::readText(file), file);
 }
 
 void Suppressions::add(std::string_view text, std::string_view fileName) {
-  if (text.find('\0') != text.npos)
-    throw Error(fmt::format("{}: expected text in UTF-8", fileName));
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   size_t number = 0;
   for (const std::string_view line : hydrazine::split(text, '\n')) {
     ++number;

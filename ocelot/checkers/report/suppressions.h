@@ -11,10 +11,8 @@ namespace ocelot::checkers {
 /// The findings that the user has accepted. docs/checkers.md has the format.
 class Suppressions {
  public:
-  Suppressions() = default;
-  /// These throw `hydrazine::Error`, with the file and the line.
+  /// Throws `hydrazine::Error`, with the file and the line.
   explicit Suppressions(const Settings& settings);
-  void add(std::string_view text, std::string_view fileName);
 
   bool covers(const Finding& finding) const;
 
@@ -26,6 +24,7 @@ class Suppressions {
     std::string pattern;
   };
 
+  void add(std::string_view text, std::string_view fileName);
   void addLine(std::string_view line);
 
   std::vector<Entry> entries_;
