@@ -6,12 +6,15 @@
 #include <boost/json.hpp>
 #include <filesystem>
 
+#include "hydrazine/quoting.h"
 #include "ocelot/checkers/report/finding.h"
 
 namespace ocelot::checkers {
 namespace {
 
 namespace json = boost::json;
+// JSON must be UTF-8, and the names of files need not be.
+using hydrazine::printable;
 
 constexpr int kJsonVersion = 1;
 
@@ -25,11 +28,11 @@ json::array arrayOf(const Items& items, Convert convert) {
 json::value frameJson(const StackFrame& frame) {
   json::object object{{"function", frame.source.function}};
   if (frame.source.line != 0) {
-    object["file"] = frame.source.file;
+    object["file"] = printable(frame.source.file);
     object["line"] = frame.source.line;
   }
   if (frame.source.column != 0) object["column"] = frame.source.column;
-  if (!frame.code.empty()) object["code"] = frame.code;
+  if (!frame.code.empty()) object["code"] = printable(frame.code);
   return object;
 }
 
@@ -48,12 +51,12 @@ json::value findingJson(const Finding* finding) {
   const Rule& rule = ruleOf(finding->kind);
   return json::object{{"check", std::string(rule.checkName())},
                       {"rule", rule.id()},
-                      {"message", finding->message},
+                      {"message", printable(finding->message)},
                       {"count", finding->count},
                       {"notes", arrayOf(finding->notes, noteJson)}};
 }
 
-json::object sarifMessage(std::string_view text) { return {{"text", std::string(text)}}; }
+json::object sarifMessage(std::string_view text) { return {{"text", printable(text)}}; }
 
 /// The path within the working folder, or nothing. Code scanning wants paths in the repository.
 std::string projectPath(const std::string& file) {

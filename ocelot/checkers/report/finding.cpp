@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
+#include "hydrazine/quoting.h"
 #include "ocelot/trace/geometry.h"
 
 namespace ocelot::checkers {
@@ -74,18 +73,16 @@ std::string Rule::id() const { return fmt::format("{}/{}", checkName(), name); }
 
 std::string toText(const Finding& finding) {
   const Rule& rule = ruleOf(finding.kind);
-  std::string text =
-      fmt::format("ocelot: {} error: {} [{}]\n", rule.checkName(), finding.message, rule.id());
+  std::string text;
+  // Names come from the program's files, and must not steer the terminal.
+  const auto addLine = [&](const std::string& line) { text += hydrazine::printable(line) + '\n'; };
+  addLine(fmt::format("ocelot: {} error: {} [{}]", rule.checkName(), finding.message, rule.id()));
   for (const Note& note : finding.notes) {
-    text +=
-        fmt::format("  {}{}\n", note.text, note.thread ? " by " + threadText(*note.thread) : "");
+    addLine(fmt::format("  {}{}", note.text, note.thread ? " by " + threadText(*note.thread) : ""));
     for (size_t i = 0; i < note.stack.size(); ++i) {
-      text += fmt::format("    #{} {}\n", i, frameText(note.stack[i]));
+      addLine(fmt::format("    #{} {}", i, frameText(note.stack[i])));
     }
   }
-  // Names come from the program's files, and must not steer the terminal.
-  std::ranges::replace_if(
-      text, [](unsigned char letter) { return letter < ' ' && letter != '\n'; }, '?');
   return text;
 }
 
