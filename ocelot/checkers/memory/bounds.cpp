@@ -219,6 +219,8 @@ void Bounds::reportUnordered(Kind kind, const Object& object, const Witness& wit
                     fmt::format("use of {} {}", nameOf(object), relation),
                     {model_.describe("used", witness)}};
     model_.addLife(finding.notes, object);
+    // Copies and fills have no place in the source, so the allocation's tells them apart.
+    if (witness.site == 0) finding.distinctNotes = finding.notes.size();
     return finding;
   });
 }

@@ -146,6 +146,19 @@ CASE(freed_in_another_stream, "memory/use-after-free", "") {
 }
 }  // namespace freed_in_another_stream
 
+namespace fills_of_two_freed_buffers {
+CASE(fills_of_two_freed_buffers, "memory/use-after-free", "") {
+  const Stream user, owner;
+  void *first, *second;
+  cudaMallocAsync(&first, 4, user);   // BUG
+  cudaMallocAsync(&second, 4, user);  // BUG
+  owner.waitFor(user);
+  for (void* data : {first, second}) cudaMemsetAsync(data, 0, 4, user);
+  if (!bug) owner.waitFor(user);
+  for (void* data : {first, second}) cudaFreeAsync(data, owner);
+}
+}  // namespace fills_of_two_freed_buffers
+
 namespace allocated_in_another_stream {
 __global__ void set(int* out) {
   out[threadIdx.x] = 1;  // BUG
