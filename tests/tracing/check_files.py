@@ -83,6 +83,19 @@ class Recording(Case):
         summary = self.ocelot("trace summary t")
         self.assertRegex(summary.stdout, r"(?s) 11 .* faulted +faulty.*Complete: +yes")
 
+    def test_a_bulk_copy_of_a_wild_size_leaves_a_readable_trace(self) -> None:
+        ptx = self.folder / "bulk.ptx"
+        ptx.write_text(""".version 8.5\n.target sm_90\n.address_size 64
+            .visible .entry bulk(.param .u64 memory, .param .u32 count) {
+              .reg .b32 %n; .reg .b64 %m; .shared .align 16 .b8 tile[16];
+              ld.param.u64 %m, [memory];
+              ld.param.u32 %n, [count];
+              cp.async.bulk.global.shared::cta.bulk_group [%m], [tile], %n;
+              ret;
+            }""")
+        self.ocelot("run --trace t --", *launcher(f"bulk:1:1:{2**32 - 16}", ptx=ptx), status=3)
+        self.assertEqual([row["bytes"] for row in self.export("t --table accesses")], [str(2**24)])
+
     def test_processes_share_a_trace_wherever_they_work(self) -> None:
         script = 'mkdir d; "$@" detour:1:1 & (cd d && "$@" lines:1:1); wait'
         flags = "run --trace t --generator-output out --coverage c.info -- sh -c"

@@ -30,6 +30,9 @@ constexpr uint8_t kShiftedRequest = 0;
 constexpr ir::Space kTracedSpaces[] = {ir::Space::Global, ir::Space::Shared, ir::Space::Local,
                                        ir::Space::Const, ir::Space::Param};
 
+/// More than any access that succeeds. One that asks for more, and faults, is shown as this long.
+constexpr uint32_t kMostAccessBytes = uint32_t{1} << 24;
+
 /// The names in a trace's folder.
 constexpr const char* kTraceMarker = "ocelot-trace";
 constexpr std::string_view kMarkerPrefix = "Ocelot trace, version ";

@@ -16,7 +16,6 @@ using trace::MemoryRequest;
 
 /// Far above what any instruction does. They bound the work that a bad trace can cause.
 constexpr uint64_t kMostRequests = 4096;
-constexpr uint64_t kMostAccessBytes = uint64_t{1} << 24;
 constexpr uint64_t kMostClusterRank = 255;
 
 void readRequest(FieldReader& fields, MemoryRequest& request) {

@@ -8,6 +8,7 @@
 #include "hydrazine/simd.h"
 #include "ocelot/trace/geometry.h"
 #include "trace-generators/file/recorder.h"
+#include "trace-generators/file/records.h"
 #include "trace-generators/lane_bits.h"
 
 namespace ocelot::generators {
@@ -152,15 +153,16 @@ void Translator::access(std::span<const Access> accesses) {
 void Translator::gather(const Access& access) {
   if (access.bytes == 0) return;
   const LaneMask lane = trace::laneBit(access.lane);
+  const uint32_t bytes = std::min(access.bytes, kMostAccessBytes);
   const uint8_t rank = access.space == ir::Space::Shared ? access.clusterRank : 0;
   const auto found = std::ranges::find_if(gathered_, [&](const MemoryRequest& each) {
     return (each.lanes & lane) == 0 && each.space == access.space && each.kind == access.kind &&
-           each.bytes == access.bytes && each.clusterRank == rank;
+           each.bytes == bytes && each.clusterRank == rank;
   });
   MemoryRequest& request =
       found != gathered_.end()
           ? *found
-          : gathered_.emplace_back(MemoryRequest{access.space, access.kind, rank, access.bytes});
+          : gathered_.emplace_back(MemoryRequest{access.space, access.kind, rank, bytes});
   request.lanes |= lane;
   request.addresses[access.lane] = access.address;
 }
