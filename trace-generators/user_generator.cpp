@@ -100,6 +100,7 @@ class SharedGenerator final : public Consumer {
         ChunkReader chunks(input);
         replay(chunks, recording.launch, *generator_);
       } catch (const std::exception& error) {
+        const std::lock_guard failing(mutex_);
         failure_ = error.what();
       }
       lock.lock();

@@ -55,7 +55,8 @@ class LineTable final : public Table {
   }
 
   void close() override {
-    flush();
+    const std::lock_guard lock(mutex_);
+    write();
     if (failure_) throw hydrazine::Error(*failure_);
   }
 
