@@ -30,8 +30,8 @@ std::optional<Number> asNumber(std::string_view text) {
 
 /// Throws `Error`, naming the file and the cause.
 std::string readFile(const std::string& path);
-/// The same for a file that a person has written: it must be UTF-8, and may have a byte-order mark
-/// or the line ends of classic Mac OS. Its lines then end in "\n" or "\r\n".
+/// The same for a file that a person has written: drops a byte-order mark, turns the line ends of
+/// classic Mac OS into "\n", and refuses a file with a NUL, as those in UTF-16 have.
 std::string readText(const std::string& path);
 
 }  // namespace hydrazine

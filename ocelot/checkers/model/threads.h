@@ -82,6 +82,7 @@ struct Activity {
 };
 
 struct Launch : Activity {
+  /// That of `launchBegin`, which the scheduler keeps until the launch has ended.
   const trace::LaunchEvent* event = nullptr;
   /// By the linear index of their first block.
   std::unordered_map<uint64_t, std::unique_ptr<Cluster>> clusters;
