@@ -9,6 +9,7 @@ namespace ocelot::nvidia {
 using semantics::ChannelKind;
 using semantics::Geometry;
 
+/// The formats of one kind run by size, and normalised ones then by 1, 2 or 4 channels.
 CUarray_format arrayFormatOf(semantics::TexelFormat format) {
   const bool isSigned = format.kind == ChannelKind::Signed;
   const int size = std::countr_zero(format.channelBytes);

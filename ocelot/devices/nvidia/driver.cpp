@@ -23,7 +23,7 @@ constexpr const char* kOldestDriver = "the driver must be for CUDA 12.4 or later
   fail(Status::NoDevice, "the nvidia device cannot be used: " + cause);
 }
 
-/// Of this or any other installation: a stand-in brings in the core, which defines this.
+/// Of this or any other installation: a stand-in brings in the core, which defines this name.
 bool isStandIn(void* library) { return dlsym(library, "ocelot_take_over") != nullptr; }
 
 /// Where the dynamic loader would go on looking, in its order.

@@ -1,9 +1,11 @@
 #include "ocelot/devices/nvidia/function.h"
 
+#include <algorithm>
+#include <array>
 #include <boost/container/small_vector.hpp>
-#include <boost/core/demangle.hpp>
 
 #include "ocelot/executive/loader/frame_layout.h"
+#include "ocelot/trace/source.h"
 
 namespace ocelot::nvidia {
 namespace {
@@ -147,10 +149,7 @@ void GpuFunction::launch(executive::LaunchCommand& command, CUstream stream) con
   const LaunchConfig config(command.shape, stream);
   const CUresult result = driver.LaunchKernelEx(&config, handle_, arguments.data(), nullptr);
   if (result != CUDA_SUCCESS) {
-    const std::string& name = info_.name;
-    device_.check(
-        result, ("launch " + (name.starts_with("_Z") ? boost::core::demangle(name.c_str()) : name))
-                    .c_str());
+    device_.check(result, ("launch " + trace::demangle(info_.name)).c_str());
   }
 }
 

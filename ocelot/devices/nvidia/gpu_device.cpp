@@ -65,6 +65,10 @@ void GpuDevice::check(CUresult result, const char* action) const {
   checkResult(result, noteFault(result) ? nullptr : action);
 }
 
+void GpuDevice::checkWait(CUresult result, const char* action) const {
+  if (!noteFault(result)) checkResult(result, action);
+}
+
 void GpuDevice::checkAllocation(const std::function<CUresult()>& attempt, const char* action) {
   enter();
   sweep();
@@ -124,8 +128,7 @@ bool GpuDevice::isIdle(Track& track) const {
 void GpuDevice::waitFor(Track& track) const {
   const uint64_t submitted = track.submitted;
   enter();
-  const CUresult result = driver.StreamSynchronize(track.stream);
-  if (!noteFault(result)) checkResult(result, "wait for a stream");
+  checkWait(driver.StreamSynchronize(track.stream), "wait for a stream");
   noteEnded(track, submitted);
 }
 

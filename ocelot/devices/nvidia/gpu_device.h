@@ -75,6 +75,8 @@ class GpuDevice final : public executive::Device, public std::enable_shared_from
   bool noteFault(CUresult result) const;
   /// `noteFault`, and then `checkResult`.
   void check(CUresult result, const char* action = nullptr) const;
+  /// For a wait or a marker, which a fault ends too: throws only other errors.
+  void checkWait(CUresult result, const char* action) const;
   /// Calls `attempt`, and once more after freeing what is retired if memory was short.
   void checkAllocation(const std::function<CUresult()>& attempt, const char* action);
 

@@ -29,8 +29,8 @@ void dump(const std::string& folder, const std::string& ptx) {
 
 /// For code that came without the library: from PTX text, or a capture.
 std::string findDeviceRuntime() {
-  for (const char* toolkit :
-       {std::getenv("CUDA_HOME"), std::getenv("CUDA_PATH"), const_cast<char*>("/usr/local/cuda")}) {
+  const char* toolkits[] = {std::getenv("CUDA_HOME"), std::getenv("CUDA_PATH"), "/usr/local/cuda"};
+  for (const char* toolkit : toolkits) {
     for (const char* file : {"lib64/libcudadevrt.a", "lib/libcudadevrt.a"}) {
       std::error_code ignored;
       if (toolkit && fs::exists(fs::path(toolkit) / file, ignored)) return fs::path(toolkit) / file;

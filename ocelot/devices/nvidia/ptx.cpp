@@ -89,6 +89,7 @@ bool callsPrintf(const ir::Module& module) {
 
 std::string refusalOf(const ir::Module& module, const ir::Function& kernel) {
   if (std::ranges::none_of(module.functions, isRefused)) return {};
+  // Unlike the call graph, this also follows the kernels that it launches.
   std::set<uint32_t> seen;
   for (std::vector pending = {&kernel}; !pending.empty();) {
     const ir::Function& function = *pending.back();

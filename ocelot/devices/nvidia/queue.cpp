@@ -22,7 +22,7 @@ class EventMarker final : public Marker {
       : device_(std::move(device)), timed_(timed) {
     device_->enter();
     event_ = device_->takeEvent(timed);
-    settle(driver.EventRecord(event_, stream));
+    device_->checkWait(driver.EventRecord(event_, stream), "record an event");
   }
   EventMarker(const EventMarker&) = delete;
   ~EventMarker() override { device_->returnEvent(event_, timed_); }
@@ -39,7 +39,7 @@ class EventMarker final : public Marker {
 
   void wait() const override {
     device_->enter();
-    settle(driver.EventSynchronize(event_));
+    device_->checkWait(driver.EventSynchronize(event_), "wait for an event");
     reached_ = true;
   }
 
@@ -52,10 +52,6 @@ class EventMarker final : public Marker {
   }
 
  private:
-  void settle(CUresult result) const {
-    if (!device_->noteFault(result)) checkResult(result, "use an event");
-  }
-
   std::shared_ptr<GpuDevice> device_;
   bool timed_;
   CUevent event_ = nullptr;

@@ -29,8 +29,9 @@ TexelFormat stored(TexelFormat format) {
 /// They run through unsigned and signed integers by size, and then floats, by number of channels.
 CUresourceViewFormat viewFormatOf(TexelFormat format) {
   const int size = std::countr_zero(format.channelBytes);
+  // Six integer types come before half, which has two bytes.
   const int type = format.kind == ChannelKind::Float
-                       ? 5 + size
+                       ? 6 + (size - 1)
                        : 2 * size + (format.kind == ChannelKind::Signed ? 1 : 0);
   return static_cast<CUresourceViewFormat>(CU_RES_VIEW_FORMAT_UINT_1X8 + 3 * type +
                                            std::countr_zero(format.channels));
