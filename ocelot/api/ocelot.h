@@ -42,8 +42,9 @@ void removePTXPass(PTXPass& pass);
 void clearPTXPasses();
 
 /// Shows `generator` the next launch that the program submits, or if `persistent` all from now on.
-/// Those run on the emulator, whatever the device. Launches are asynchronous, so the generator must
-/// live, and its results be left alone, until the program has waited for the device or removed it.
+/// Those run on the emulator, on either CPU device; on a GPU they go unseen, with a warning.
+/// Launches are asynchronous, so the generator must live, and its results be left alone, until the
+/// program has waited for the device or removed it.
 /// Adding a generator again changes only whether it is persistent.
 void addTraceGenerator(trace::TraceGenerator& generator, bool persistent = false);
 
