@@ -6,6 +6,7 @@
 #include <bit>
 #include <tuple>
 
+#include "hydrazine/bits.h"
 #include "ocelot/api/boundary.h"
 
 namespace ocelot {
@@ -33,9 +34,7 @@ struct ArgumentRegisters {
 };
 
 uint64_t extended(uint64_t word, HostType type) {
-  const unsigned spare = 64 - 8 * type.bytes;
-  if (type.kind != HostType::Kind::Signed) return word;
-  return static_cast<int64_t>(word << spare) >> spare;
+  return type.kind == HostType::Kind::Signed ? hydrazine::signExtend(word, 8 * type.bytes) : word;
 }
 
 uint64_t callUntyped(void* function, const HostSignature& signature, const uint64_t* words) {

@@ -78,7 +78,10 @@ std::vector<Patch> planPatches(const link_map& object, const ElfFile& file,
     }
   }
   dlerror();  // The program is not to see that some of the names were its own.
-  for (const Patch& patch : {patches.at(0), patches.back()}) {
+  if (patches.empty()) {
+    throw Error("it has none of the runtime's functions. " + relinkAdvice());
+  }
+  for (const Patch& patch : {patches.front(), patches.back()}) {
     if (!isAsInFile(object, file, reinterpret_cast<uint64_t>(patch.code) - object.l_addr)) {
       throw Error("the file differs from what was loaded");
     }
@@ -164,6 +167,7 @@ void ocelot_take_over(const link_map* object, const char* path) noexcept {
     hydrazine::logError("cannot take over the CUDA runtime in " + displayName(*object) + ": " +
                         error.what());
   }
+  // The program itself is the first in the list.
   if (!object->l_prev) {
     retireUsedHeap();
   }
