@@ -12,6 +12,7 @@
 #include "ocelot/analysis/loops.h"
 #include "ocelot/devices/cpu/plan/access.h"
 #include "ocelot/devices/cpu/plan/variant.h"
+#include "ocelot/transforms/passes.h"
 
 namespace ocelot::cpu {
 namespace {
@@ -319,12 +320,6 @@ std::vector<Grouping> alternativesFor(Dim3 block, size_t instructions, bool loop
 
 }  // namespace
 
-size_t countInstructions(const ir::Function& function) {
-  size_t count = 0;
-  for (const ir::BasicBlock& block : function.blocks) count += block.instructions.size();
-  return count;
-}
-
 Grouping usualGrouping(Dim3 block) {
   if (block.count() == 1) return {1, true};
   if (occupancy(block.x, kNarrowLanes) <= kFullerIfNarrow * occupancy(block.x, kUsualLanes)) {
@@ -338,7 +333,7 @@ Grouping usualGrouping(Dim3 block) {
 Grouping bestGrouping(const executive::BoundFunction& kernel, Dim3 block, VectorUnit unit) {
   Grouping best = usualGrouping(block);
   if (best.lanes == 1) return best;
-  const size_t instructions = countInstructions(kernel.code);
+  const size_t instructions = transforms::instructionCount(kernel.code);
 
   Code code(kernel.code);
   for (const analysis::Loop& loop : code.loops.loops) {

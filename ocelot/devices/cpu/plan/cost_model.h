@@ -10,8 +10,6 @@ struct VectorUnit {
   unsigned registers = 16;
 };
 
-size_t countInstructions(const ir::Function& function);
-
 /// The grouping that is right for most kernels that cannot see their warp.
 executive::Grouping usualGrouping(executive::Dim3 block);
 

@@ -1,6 +1,7 @@
 #include "ocelot/devices/cpu/plan/plan.h"
 
 #include "ocelot/devices/cpu/plan/flush_mode.h"
+#include "ocelot/transforms/passes.h"
 
 namespace ocelot::cpu {
 namespace {
@@ -55,7 +56,7 @@ Plan::Plan(const executive::Kernel& owner, const executive::BoundFunction& bound
                                variant)),
       stops(adapted(scheduledStops, lockstep, liveness, divergence)),
       frame(function, liveness, divergence, stops, lockstep, lanes),
-      isSmall(lanes <= kMostSmallLanes && countInstructions(function) <= kLargestSmall),
+      isSmall(lanes <= kMostSmallLanes && transforms::instructionCount(function) <= kLargestSmall),
       flushesInHardware(canFlushInHardware(function)),
       holdsRawNan(findRawNanRegisters(function)),
       isRead(findReadRegisters(function)) {}
