@@ -95,7 +95,8 @@ std::optional<Traffic::Standstill> Traffic::stop(const Queue& own,
   if (!inHostCommand) standstill.turn = std::unique_lock(turn_);
   const auto comesToRest = [&](std::chrono::milliseconds longest) {
     if (inHostCommand) return pollUntil([&] { return own.idle(); }, longest);
-    std::unique_lock gate(gate_, longest);
+    // ThreadSanitizer does not see a lock that is timed by the steady clock.
+    std::unique_lock gate(gate_, std::chrono::system_clock::now() + longest);
     if (!gate || !pollUntil([&] { return isIdle(); }, longest)) return false;
     standstill.gate = std::move(gate);
     return true;

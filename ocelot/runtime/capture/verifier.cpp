@@ -111,9 +111,10 @@ std::string Verifier::takeMessages() const {
   text.resize(std::max<ssize_t>(pread(messages_.get(), text.data(), text.size(), 0), 0));
   if (text.empty() || ftruncate(messages_.get(), 0) != 0) return {};
   std::string lines;
-  for (const std::string_view line : hydrazine::split(hydrazine::trim(text), '\n')) {
-    lines +=
-        fmt::format("\n  {}: {}", deviceName(), line.substr(line.starts_with("ocelot: ") ? 8 : 0));
+  for (std::string_view line : hydrazine::split(hydrazine::trim(text), '\n')) {
+    constexpr std::string_view kPrefix = "ocelot: ";
+    if (line.starts_with(kPrefix)) line.remove_prefix(kPrefix.size());
+    lines += fmt::format("\n  {}: {}", deviceName(), line);
   }
   return lines;
 }
