@@ -111,6 +111,23 @@ SCENARIO(hostRoundingDoesNotReachKernels) {
   EXPECT(true, *result == 0x1.555556p-2f);
 }
 
+SCENARIO(findingDevices) {
+  int device = -1;
+  cudaDeviceProp wanted = {};
+  OK(cudaChooseDevice(&device, &wanted));
+  EXPECT(0, device);
+  std::snprintf(wanted.name, sizeof wanted.name, "Ocelot emulator");
+  OK(cudaChooseDevice(&device, &wanted));
+  EXPECT(1, device);
+
+  char id[32];
+  OK(cudaDeviceGetPCIBusId(id, sizeof id, 0));
+  OK(cudaDeviceGetByPCIBusId(&device, id));
+  EXPECT(0, device);
+  id[0] = 'F';
+  EXPECT(cudaErrorInvalidDevice, cudaDeviceGetByPCIBusId(&device, id));
+}
+
 SCENARIO(twoDevices) {
   everywhere = 200;
   int* memory[2];

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <cstring>
+#include <string_view>
+#include <utility>
 #include "ocelot/cuda/driver/api.h"
 
 using namespace ocelot::cuda;
@@ -106,13 +107,19 @@ CUresult cuDeviceGetPCIBusId(char* text, int length, CUdevice device) {
 CUresult cuDeviceGetByPCIBusId(CUdevice* device, const char* text) {
   return driverCall([&] {
     require(text != nullptr);
-    const bool hasDomain = std::count(text, text + std::strlen(text), ':') == 2;
+    unsigned domain = 0;
     unsigned bus = 0;
-    require(std::sscanf(hasDomain ? std::strchr(text, ':') + 1 : text, "%x:", &bus) == 1);
+    const bool hasDomain = std::ranges::count(std::string_view(text), ':') == 2;
+    require(hasDomain ? std::sscanf(text, "%x:%x:", &domain, &bus) == 2
+                      : std::sscanf(text, "%x:", &bus) == 1);
+    const auto isThere = [&](const DeviceProperties& properties) {
+      const auto& attributes = properties.attributes;
+      return std::cmp_equal(attributes[CU_DEVICE_ATTRIBUTE_PCI_BUS_ID], bus) &&
+             (!hasDomain || std::cmp_equal(attributes[CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID], domain));
+    };
+    // `deviceOf` throws after the last.
     int ordinal = 0;
-    while (deviceOf(ordinal).properties()[DeviceAttribute::PciBusId] != static_cast<int>(bus)) {
-      ++ordinal;
-    }
+    while (!isThere(deviceOf(ordinal).properties())) ++ordinal;
     deref(device) = ordinal;
   });
 }

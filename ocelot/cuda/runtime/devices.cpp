@@ -43,14 +43,6 @@ cudaError_t cudaSetValidDevices(int* devices, int count) {
   });
 }
 
-/// Always the first, which the settings put first: the properties are not compared.
-cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* wanted) {
-  return runtimeCall([&] {
-    require(wanted != nullptr);
-    deref(device) = 0;
-  });
-}
-
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
   return runtimeCall([&] { return cuDevicePrimaryCtxSetFlags_v2(currentDevice(), flags); });
 }

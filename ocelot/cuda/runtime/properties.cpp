@@ -1,6 +1,8 @@
 // cudaDeviceProp, whose layout differs from one major version to the next.
 
 #include <algorithm>
+#include <cstring>
+#include <utility>
 #include "ocelot/cuda/runtime/api.h"
 
 using namespace ocelot::cuda;
@@ -118,8 +120,31 @@ void fillProperties(cudaDeviceProp& p, const ocelot::executive::DeviceProperties
 #endif
 }
 
+/// Of the name, the least compute capability and the least memory.
+int wishesMetBy(const ocelot::executive::DeviceProperties& device, const cudaDeviceProp& wanted) {
+  cudaDeviceProp has;
+  fillProperties(has, device);
+  return int{std::strncmp(has.name, wanted.name, sizeof has.name) == 0} +
+         int{std::pair(has.major, has.minor) >= std::pair(wanted.major, wanted.minor)} +
+         int{has.totalGlobalMem >= wanted.totalGlobalMem};
+}
+
 }  // namespace
 
 extern "C" cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   return runtimeCall([&] { fillProperties(deref(properties), deviceOf(device).properties()); });
+}
+
+/// The first of those that meet the most wishes.
+extern "C" cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* wanted) {
+  return runtimeCall([&] {
+    require(device && wanted);
+    int most = -1;
+    for (int ordinal = 0; ordinal < Platform::get().deviceCount(); ++ordinal) {
+      if (const int met = wishesMetBy(deviceOf(ordinal).properties(), *wanted); met > most) {
+        most = met;
+        *device = ordinal;
+      }
+    }
+  });
 }
