@@ -20,7 +20,6 @@ class Event final : public Object {
       : context_(std::move(context)), timed_(timed), shared_(std::move(shared)) {}
 
   Context& context() const { return *context_; }
-  bool isTimed() const { return timed_; }
   /// Null unless other processes may use it.
   const std::shared_ptr<SharedEvent>& shared() const { return shared_; }
 
