@@ -9,6 +9,7 @@ option(OCELOT_WERROR "Treat compiler warnings as errors" OFF)
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(Dependencies)
 include(Components)
+include(Sanitizers)
 include(CudaPrograms)
 include(Install)
 

@@ -4,6 +4,10 @@ add_executable(ocelot-tool ${sources})
 set_target_properties(ocelot-tool PROPERTIES OUTPUT_NAME ocelot)
 target_link_libraries(ocelot-tool PRIVATE ocelot-core Boost::program_options yaml-cpp)
 target_compile_definitions(ocelot-tool PRIVATE OCELOT_VERSION="${PROJECT_VERSION}")
+if(OCELOT_SANITIZER)
+  set_source_files_properties(run.cpp PROPERTIES
+    COMPILE_DEFINITIONS OCELOT_SANITIZER_RUNTIME="${OCELOT_SANITIZER_RUNTIME}")
+endif()
 
 # The HTML report's page, style and scripts become string literals.
 file(GLOB page_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/tracing tracing/page/*)

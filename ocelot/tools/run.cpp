@@ -109,7 +109,10 @@ void exportStandIns(const std::string& program) {
     preload(loading::kDriverName);
   }
   preload(loading::kPreloadName);
-  // AddressSanitizer would otherwise refuse to start behind it.
+#ifdef OCELOT_SANITIZER_RUNTIME
+  prependTo("LD_PRELOAD", OCELOT_SANITIZER_RUNTIME);
+#endif
+  // A program's own AddressSanitizer would otherwise refuse to start behind those.
   prependTo("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 

@@ -12,7 +12,7 @@ if grep -qsx 'VERSION_CODENAME=bookworm' /etc/os-release; then boost=1.81; fi
 build_packages=(
   g++ cmake ninja-build ccache pkg-config python3 python3-venv llvm-19-dev
   "libboost$boost-dev" "libboost-program-options$boost-dev" libfmt-dev libyaml-cpp-dev libzstd-dev
-  liblz4-dev libedit-dev libgtest-dev libgmock-dev
+  liblz4-dev zlib1g-dev libedit-dev libgtest-dev libgmock-dev
 )
 cuda_wheels=(
   nvidia-cuda-nvcc==13.0.88 nvidia-cuda-crt==13.0.88 nvidia-nvvm==13.0.88

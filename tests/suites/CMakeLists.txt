@@ -4,6 +4,7 @@ target_link_libraries(workload-harness PRIVATE ocelot-options)
 add_library(workload-cuda STATIC harness/cuda_device.cpp)
 target_include_directories(workload-cuda SYSTEM PRIVATE ${OCELOT_CUDA_INCLUDE_DIR})
 target_link_libraries(workload-cuda PRIVATE ocelot-options)
+set_target_properties(workload-harness workload-cuda PROPERTIES OCELOT_UNSANITIZED ON)
 
 file(GLOB sources CONFIGURE_DEPENDS */*.cu)
 ocelot_workloads(suites ${sources})

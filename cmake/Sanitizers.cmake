@@ -1,0 +1,33 @@
+# Builds Ocelot with one of GCC's sanitizers, as the presets asan, ubsan and tsan do. The CUDA
+# programs of the tests stay as nvcc makes them, since they stand for a user's.
+set(OCELOT_SANITIZER "" CACHE STRING "Build with a sanitizer: address, undefined or thread")
+if(NOT OCELOT_SANITIZER)
+  return()
+endif()
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  message(FATAL_ERROR "OCELOT_SANITIZER needs GCC, whose sanitizers are shared libraries")
+endif()
+
+if(OCELOT_SANITIZER STREQUAL "address")
+  set(flags -fsanitize=address)
+  set(runtime libasan.so)
+elseif(OCELOT_SANITIZER STREQUAL "undefined")
+  set(flags -fsanitize=undefined,float-cast-overflow)
+  set(runtime libubsan.so)
+elseif(OCELOT_SANITIZER STREQUAL "thread")
+  # It cannot see fences, and says so at each.
+  set(flags -fsanitize=thread -Wno-tsan)
+  set(runtime libtsan.so)
+else()
+  message(FATAL_ERROR "OCELOT_SANITIZER is '${OCELOT_SANITIZER}', not address, undefined or thread")
+endif()
+
+# A program that has no sanitizer of its own must load this before anything else.
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${runtime}
+  OUTPUT_VARIABLE OCELOT_SANITIZER_RUNTIME OUTPUT_STRIP_TRAILING_WHITESPACE)
+file(REAL_PATH ${OCELOT_SANITIZER_RUNTIME} OCELOT_SANITIZER_RUNTIME)
+
+# A target that nvcc links into a program opts out with the property OCELOT_UNSANITIZED.
+set(wanted $<NOT:$<BOOL:$<TARGET_PROPERTY:OCELOT_UNSANITIZED>>>)
+target_compile_options(ocelot-options INTERFACE "$<${wanted}:${flags};-fno-omit-frame-pointer>")
+target_link_options(ocelot-options INTERFACE "$<${wanted}:${flags}>")
