@@ -17,8 +17,11 @@ function(ocelot_install_binaries)
     file(RELATIVE_PATH destination ${PROJECT_BINARY_DIR} ${folder})
     file(RELATIVE_PATH libraries ${folder} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
     # Only the tarball has the second folder: see package/BundleLibraries.cmake.
+    # The build tree gets the same path. CMake would otherwise pad its own with empty entries,
+    # which make the loader search the working folder.
     set_target_properties(${target} PROPERTIES
-      INSTALL_RPATH "$ORIGIN/${libraries};$ORIGIN/${libraries}/ocelot/bundled")
+      INSTALL_RPATH "$ORIGIN/${libraries};$ORIGIN/${libraries}/ocelot/bundled"
+      INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
     install(TARGETS ${target} DESTINATION ${destination})
   endforeach()
 endfunction()
