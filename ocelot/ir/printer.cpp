@@ -10,6 +10,7 @@
 #include "ocelot/ir/names.h"
 #include "ocelot/ir/print_declaration.h"
 #include "ocelot/ir/print_variables.h"
+#include "ocelot/ir/queries.h"
 #include "ocelot/ir/walk.h"
 
 namespace ocelot::ir {
@@ -267,7 +268,7 @@ class Printer {
     };
     for (const auto& [name, contents] : sections) printSection(name, contents);
     // The target `debug` turns optimisation off, and so decides results; but it needs these two.
-    if (std::ranges::count(module_.targets, "debug") == 0) return;
+    if (!isDebugBuild(module_)) return;
     for (const std::string_view name : {".debug_abbrev", ".debug_info"}) {
       if (std::ranges::count(sections, name, &Annotations::Section::name) == 0)
         printSection(name, "");

@@ -31,6 +31,11 @@ inline bool isContractible(const Instruction& arithmetic) {
          !arithmetic.has("rm") && !arithmetic.has("rp");
 }
 
+/// Built with `-G`.
+inline bool isDebugBuild(const Module& module) {
+  return std::ranges::count(module.targets, "debug") != 0;
+}
+
 /// These are the only `.param` variables that all threads share and none can change.
 inline bool namesKernelParameter(const Function& function, const Operand& operand) {
   return function.isKernel && operand.kind == Operand::Kind::Variable &&

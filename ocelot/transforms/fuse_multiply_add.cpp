@@ -376,8 +376,7 @@ Preserved fuse(Unit& unit, bool keepsProducts) {
   const auto multiplies = [](const ir::BasicBlock& block) {
     return std::ranges::any_of(block.instructions, isMultiplication);
   };
-  if (std::ranges::count(unit.module.targets, "debug") != 0 ||
-      std::ranges::none_of(unit.function.blocks, multiplies)) {
+  if (ir::isDebugBuild(unit.module) || std::ranges::none_of(unit.function.blocks, multiplies)) {
     return Preserved::Everything;
   }
   return Fuser(unit, keepsProducts).run();

@@ -6,8 +6,11 @@
 #include <unordered_set>
 
 #include "hydrazine/error.h"
+#include "ocelot/ir/queries.h"
 #include "ocelot/ir/signature.h"
 #include "ocelot/ir/walk.h"
+#include "ocelot/transforms/module_pass.h"
+#include "ocelot/transforms/pin_arithmetic.h"
 
 namespace ocelot::transforms {
 namespace {
@@ -123,10 +126,20 @@ void mergeHeader(ir::Module& linked, const ir::Module& module) {
     linked.versionMajor = module.versionMajor;
     linked.versionMinor = module.versionMinor;
   }
-  if (module.architecture > linked.architecture) {
+  // Of `sm_90` and `sm_90a`, the longer allows all that the other does.
+  const auto reach = [](const ir::Module& each) {
+    return std::pair(each.architecture, each.targets.empty() ? 0 : each.targets.front().size());
+  };
+  if (reach(module) > reach(linked)) {
     linked.architecture = module.architecture;
     linked.targets = module.targets;
   }
+}
+
+/// Products are never fused in a module built with `-G`. Linked with others it is no longer marked
+/// as one, so its instructions have to say so.
+void dropDebugTarget(ir::Module& module) {
+  if (std::erase(module.targets, "debug") != 0) onEachFunction(roundProducts)(module);
 }
 
 void moveLineInformation(ir::Module& linked, ir::Module& module) {
@@ -174,6 +187,8 @@ ir::Module link(std::vector<ir::Module> modules) {
   ir::Module linked{.name = modules.front().name, .addressSize = modules.front().addressSize};
   SymbolTable<ir::Variable> variables;
   SymbolTable<ir::Function> functions;
+  if (!std::ranges::all_of(modules, ir::isDebugBuild))
+    std::ranges::for_each(modules, dropDebugTarget);
   for (ir::Module& module : modules) {
     mergeHeader(linked, module);
     moveLineInformation(linked, module);

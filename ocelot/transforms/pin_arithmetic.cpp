@@ -12,18 +12,6 @@
 namespace ocelot::transforms {
 namespace {
 
-Preserved roundProducts(Unit& unit) {
-  Preserved preserved = Preserved::Everything;
-  for (ir::BasicBlock& block : unit.function.blocks) {
-    for (ir::Instruction& instruction : block.instructions) {
-      if (instruction.opcode() != ir::Opcode::Mul || !ir::isContractible(instruction)) continue;
-      instruction.mnemonic = &ir::mnemonic("mul.rn" + instruction.mnemonic->text.substr(3));
-      preserved = Preserved::ControlFlow;
-    }
-  }
-  return preserved;
-}
-
 bool sameInstruction(const ir::Instruction& a, const ir::Instruction& b) {
   const auto guardOf = [](const ir::Instruction& instruction) {
     const ir::Guard guard = instruction.guard.value_or(ir::Guard{});
@@ -53,6 +41,18 @@ struct Pinned {
 };
 
 }  // namespace
+
+Preserved roundProducts(Unit& unit) {
+  Preserved preserved = Preserved::Everything;
+  for (ir::BasicBlock& block : unit.function.blocks) {
+    for (ir::Instruction& instruction : block.instructions) {
+      if (instruction.opcode() != ir::Opcode::Mul || !ir::isContractible(instruction)) continue;
+      instruction.mnemonic = &ir::mnemonic("mul.rn" + instruction.mnemonic->text.substr(3));
+      preserved = Preserved::ControlFlow;
+    }
+  }
+  return preserved;
+}
 
 Pass pinArithmetic(bool fuses) {
   return fuses ? pipeline({normalise, fuseMultiplyAdd, roundProducts})

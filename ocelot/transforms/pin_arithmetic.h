@@ -5,9 +5,12 @@
 
 namespace ocelot::transforms {
 
+/// Gives every `mul` a rounding modifier, which rules fusion out.
+Preserved roundProducts(Unit& unit);
+
 /// Which products ptxas fuses depends on the shape of the code, so any pass could change a result.
-/// This settles the matter beforehand: it normalises, fuses if `fuses`, and gives every other `mul`
-/// a rounding modifier, which rules fusion out.
+/// This settles the matter beforehand: it normalises, fuses if `fuses`, and rounds the other
+/// products.
 Pass pinArithmetic(bool fuses);
 
 /// Runs `passes` on pinned functions. Those that they do not change are left as they were written.

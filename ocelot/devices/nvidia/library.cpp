@@ -11,6 +11,7 @@
 #include "hydrazine/text.h"
 #include "ocelot/devices/nvidia/machine_code.h"
 #include "ocelot/devices/nvidia/ptx.h"
+#include "ocelot/ir/queries.h"
 #include "ocelot/parser/fat_binary.h"
 
 namespace ocelot::nvidia {
@@ -55,7 +56,7 @@ Library::Library(GpuDevice& device, std::shared_ptr<const ir::Module> source, co
       variableNames_.push_back(variable.name);
     }
   }
-  if (!source_->locations.empty() && std::ranges::count(source_->targets, "debug") == 0) {
+  if (!source_->locations.empty() && !ir::isDebugBuild(*source_)) {
     options_.push_back(CU_JIT_GENERATE_LINE_INFO);
     values_.push_back(reinterpret_cast<void*>(1));
   }

@@ -32,6 +32,21 @@ TEST(Link, ResolvesDeclarationsAndLeavesTheRest) {
   EXPECT_EQ(module.variables[module.variables[1].relocations[0].target.id].count, 2U);
 }
 
+TEST(Link, KeepsWhatEachTargetMeansInEitherOrder) {
+  const auto moduleFor = [](const std::string& target, const std::string& name) {
+    return parseChecked(".version 8.0\n.target " + target + "\n.address_size 64\n.visible .func " +
+                        name + "() { .reg .f32 " + name + "1; mul.f32 " + name + "1, 2.0, 3.0; }");
+  };
+  for (const bool reversed : {false, true}) {
+    std::vector<ir::Module> modules = {moduleFor("sm_90, debug", "f"), moduleFor("sm_90a", "g")};
+    if (reversed) std::swap(modules[0], modules[1]);
+    const std::string text = print(transforms::link(std::move(modules)));
+    EXPECT_THAT(text, HasSubstr(".target sm_90a\n"));
+    EXPECT_THAT(text, testing::ContainsRegex("mul.rn.f32[ \t]+f1"));
+    EXPECT_THAT(text, testing::ContainsRegex("mul.f32[ \t]+g1"));
+  }
+}
+
 TEST(Link, PicksTheStrongestDefinition) {
   const std::string text = print(linkTexts({
       ".weak .func f() { trap; } .weak .global .u32 w = 1; .common .global .align 16 .u32 c[2];",
