@@ -155,11 +155,8 @@ std::vector<Ptx> named(std::vector<std::string> texts, const std::string& name) 
 
 std::vector<Ptx> ptxInFatBinary(Bytes fatBinary, unsigned capability) {
   std::vector<Entry> entries = entriesOf(fatBinary);
-  // A GPU runs the code made for exactly its architecture in preference to the portable one.
   std::ranges::stable_sort(entries, {}, [&](const Entry& entry) {
-    const bool tooNew = entry.architecture > capability;
-    const unsigned gap = tooNew ? entry.architecture - capability : capability - entry.architecture;
-    return std::tuple(entry.kind, tooNew, gap, (entry.suffix != 0) != (gap == 0));
+    return std::pair(entry.kind, rankTarget(entry.architecture, entry.suffix != 0, capability));
   });
   for (const Entry& entry : entries) {
     if (entry.kind == Entry::Kind::Ptx) {
@@ -284,6 +281,14 @@ std::vector<FatBinaryEntry> entriesOf(Bytes fatBinary) {
     offset += header.size + header.payloadBytes;
   }
   return entries;
+}
+
+std::tuple<bool, unsigned, bool> rankTarget(unsigned architecture, bool isSpecific,
+                                            unsigned capability) {
+  const bool tooNew = architecture > capability;
+  const unsigned gap = tooNew ? architecture - capability : capability - architecture;
+  // A GPU runs the code made for exactly its architecture in preference to the portable one.
+  return {tooNew, gap, isSpecific != (gap == 0)};
 }
 
 Ptx extractPtx(Bytes image, unsigned capability) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "hydrazine/error.h"
@@ -69,6 +70,11 @@ struct Ptx {
 
 /// Whether this is NVIDIA's library for device-side launches, which Ocelot replaces.
 bool isDeviceRuntime(const Ptx& ptx);
+
+/// Orders a module's targets for a device: the least is the one to run. `isSpecific` is for a
+/// target with a suffix, such as `sm_90a`.
+std::tuple<bool, unsigned, bool> rankTarget(unsigned architecture, bool isSpecific,
+                                            unsigned capability);
 
 /// The PTX of a fat binary, of a cubin built with `-lineinfo` or `-G`, or of plain text. Of several
 /// targets it takes the highest not above `capability` (90 for 9.0), else the lowest. Throws

@@ -64,9 +64,9 @@ void keepTarget(std::vector<Source>& sources, const std::string& target) {
 void keepRunnableTarget(std::vector<Source>& sources, unsigned capability) {
   std::ranges::stable_sort(sources, {}, [&](const Source& source) {
     const std::string digits = source.target.substr(source.target.find('_') + 1);
-    const int gap = static_cast<int>(capability) - std::atoi(digits.c_str());
     const bool isSpecific = digits.ends_with('a') || digits.ends_with('f');
-    return std::tuple(source.number, gap < 0, std::abs(gap), isSpecific != (gap == 0));
+    return std::pair(source.number,
+                     parser::rankTarget(std::atoi(digits.c_str()), isSpecific, capability));
   });
   sources.erase(std::ranges::unique(sources, {}, &Source::number).begin(), sources.end());
 }
