@@ -37,24 +37,30 @@ constexpr size_t kClustersInWarning = 4;
 /// Tells the observers when a launch begins and when it ends.
 class LaunchNotice {
  public:
-  explicit LaunchNotice(const Launch& launch) : launch_(launch), description_(launch) {
-    tell(&trace::Observer::launchBegin, description_.event());
+  explicit LaunchNotice(const Launch& launch) : description_(launch) {
+    told_.reserve(launch.observers.size() + launch.bystanders.size());
+    try {
+      for (const auto* list : {&launch.observers, &launch.bystanders}) {
+        for (trace::Observer* observer : *list) {
+          observer->launchBegin(description_.event());
+          told_.push_back(observer);
+        }
+      }
+    } catch (...) {
+      // Those before the one that refused may hold locks until the launch ends.
+      end(true);
+      throw;
+    }
   }
 
   void end(bool hasFailed) const {
     trace::LaunchEvent event = description_.event();
     event.hasFailed = hasFailed;
-    tell(&trace::Observer::launchEnd, event);
+    trace::notify(told_, &trace::Observer::launchEnd, event);
   }
 
  private:
-  void tell(void (trace::Observer::*hook)(const trace::LaunchEvent&),
-            const trace::LaunchEvent& event) const {
-    trace::notify(launch_.observers, hook, event);
-    trace::notify(launch_.bystanders, hook, event);
-  }
-
-  const Launch& launch_;
+  std::vector<trace::Observer*> told_;
   LaunchDescription description_;
 };
 

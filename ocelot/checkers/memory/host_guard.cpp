@@ -47,8 +47,10 @@ HostGuard::HostGuard(Model& model, Baton& baton, bool enabled) : model_(model), 
   theGuard = this;
   struct sigaction action = {};
   action.sa_sigaction = onFault;
-  action.sa_flags = SA_SIGINFO | SA_NODEFER;
-  sigaction(SIGSEGV, &action, &earlierAction);
+  sigaction(SIGSEGV, nullptr, &earlierAction);
+  // A program's handler for stack overflows can be reached only on its own stack.
+  action.sa_flags = SA_SIGINFO | SA_NODEFER | (earlierAction.sa_flags & SA_ONSTACK);
+  sigaction(SIGSEGV, &action, nullptr);
 }
 
 HostGuard::~HostGuard() {

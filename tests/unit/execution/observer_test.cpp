@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include <set>
+#include <stdexcept>
 
 #include "tests/unit/execution/harness.h"
 
@@ -53,6 +54,16 @@ TEST(Observer, SeesDivergenceGuardsAndReconvergence) {
   EXPECT_THAT(log.lines, ElementsAre("launch test of 8", "before bra w0 f/ff", "after bra w0 f/ff",
                                      "before neg.s32 w0 30/f0", "after neg.s32 w0 30/f0",
                                      "before not.b32 w0 ff/ff", "after not.b32 w0 ff/ff", "end"));
+}
+
+TEST(Observer, SeesTheEndOfALaunchThatALaterOneRefuses) {
+  struct Refuser : trace::Observer {
+    void launchBegin(const trace::LaunchEvent& /*launch*/) override { throw std::range_error(""); }
+  } refuser;
+  Log log({"bar.sync"});
+  const Job job{.body = "bar.sync 0;", .threads = 1, .observers = {&log, &refuser}};
+  EXPECT_THROW(run(Backend::Emulator, job), std::range_error);
+  EXPECT_THAT(log.lines, ElementsAre("launch test of 1", "end"));
 }
 
 TEST(Observer, SeesEveryWarpArriveBeforeAnyPasses) {
