@@ -24,6 +24,8 @@ class VariableAllocator {
   virtual uint64_t allocate(Kind kind, uint64_t bytes, uint32_t alignment,
                             std::string_view name) = 0;
   virtual void release(Kind kind, uint64_t address) noexcept = 0;
+  /// Whether the variable is shared with a module that is already loaded, and so keeps its value.
+  virtual bool isInUse(std::string_view /*name*/) const { return false; }
 };
 
 struct LoadOptions {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 
 #include "ocelot/executive/observation.h"
 #include "ocelot/executive/routine.h"
@@ -38,8 +39,13 @@ class HostFunction final : public DeviceFunction {
 /// Owns the memory of one module's variables.
 class ModuleMemory final : public VariableAllocator {
  public:
-  ModuleMemory(HostAdapter& adapter, Variables managed)
-      : adapter_(adapter), variables_(std::move(managed)) {}
+  ModuleMemory(HostAdapter& adapter, const Variables& managed) : adapter_(adapter) {
+    for (const auto& [name, memory] : managed) {
+      // Any other owner is the same module in another context.
+      if (memory.use_count() > 1) inUse_.insert(name);
+    }
+    variables_ = managed;
+  }
 
   uint64_t allocate(Kind kind, uint64_t bytes, uint32_t alignment, std::string_view name) override {
     std::shared_ptr<const Memory>& memory = variables_[std::string(name)];
@@ -57,10 +63,13 @@ class ModuleMemory final : public VariableAllocator {
   /// The memory goes when its last owner does.
   void release(Kind /*kind*/, uint64_t /*address*/) noexcept override {}
 
+  bool isInUse(std::string_view name) const override { return inUse_.contains(name); }
+
   const Variables& variables() const { return variables_; }
 
  private:
   HostAdapter& adapter_;
+  std::set<std::string, std::less<>> inUse_;
   Variables variables_;
 };
 
@@ -100,18 +109,7 @@ class HostModule final : public DeviceModule, public std::enable_shared_from_thi
 std::shared_ptr<DeviceModule> loadHostModule(std::shared_ptr<HostAdapter> adapter,
                                              std::shared_ptr<const ir::Module> module,
                                              Variables& managed) {
-  // Loading initialises every variable, but one that another context still has keeps its value.
-  std::vector<std::pair<char*, std::string>> kept;
-  for (const auto& [name, memory] : managed) {
-    if (memory.use_count() > 1) {
-      auto* value = reinterpret_cast<char*>(memory->address());
-      kept.emplace_back(value, std::string(value, memory->bytes()));
-    }
-  }
   auto loaded = std::make_shared<HostModule>(std::move(adapter), std::move(module), managed);
-  for (const auto& [value, bytes] : kept) {
-    std::ranges::copy(bytes, value);
-  }
   for (const auto& [name, memory] : loaded->variables()) {
     if (memory->kind() == MemoryKind::Managed) {
       managed.emplace(name, memory);

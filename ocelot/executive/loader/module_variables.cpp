@@ -54,7 +54,9 @@ ModuleVariables::ModuleVariables(const ir::Module& module, VariableAllocator& al
   }
   findMissing();
   for (uint32_t index = 0; index < module.variables.size(); ++index) {
-    if (memory_.variables[index]) initialise(index, functionBase);
+    if (memory_.variables[index] && !allocator.isInUse(module.variables[index].name)) {
+      initialise(index, functionBase);
+    }
   }
 }
 
