@@ -220,7 +220,8 @@ class HostQueue final : public Queue {
     const uint64_t ticket = backlog_->push(std::move(command), std::move(submission));
     if (completion == Completion::Ended) {
       backlog_->waitFor(ticket);
-    } else if (ticket % (kMaxBacklog / 2) == 0) {
+    } else if (ticket >= nextPause_.load(std::memory_order_relaxed)) {
+      nextPause_.store(ticket + kMaxBacklog / 2, std::memory_order_relaxed);
       backlog_->waitFor(ticket - kMaxBacklog / 2);
     }
   }
@@ -230,6 +231,8 @@ class HostQueue final : public Queue {
 
  private:
   std::shared_ptr<Backlog> backlog_;
+  /// The ticket from which on the host next waits for the backlog to be no more than half full.
+  std::atomic<uint64_t> nextPause_ = kMaxBacklog / 2;
 };
 
 }  // namespace
