@@ -8,6 +8,8 @@
 #include <string>
 #include <thread>
 
+#include "hydrazine/scratch_memory.h"
+
 namespace hydrazine {
 namespace {
 
@@ -72,5 +74,7 @@ uint64_t usableMemory() {
   const auto bytes = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   return std::min(bytes, ControlGroupLimits::read().memoryBytes.value_or(bytes));
 }
+
+void requireRoomFor(uint64_t bytes) { ScratchMemory().reserve(bytes); }
 
 }  // namespace hydrazine

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "ocelot/api/error.h"
+#include "ocelot/executive/failure.h"
 #include "ocelot/runtime/context.h"
-#include "ocelot/runtime/failure.h"
 #include "ocelot/runtime/thread_state.h"
 
 namespace ocelot::api {
@@ -28,7 +28,7 @@ void rethrow(const char* function) {
   } catch (const std::bad_alloc&) {
     throw errorOf(Status::OutOfMemory, "");
   } catch (const std::system_error&) {
-    const runtime::Failure failure = runtime::currentFailure();
+    const executive::Failure failure = executive::currentFailure();
     if (failure.status != Status::OutOfMemory) throw;
     throw errorOf(failure.status, failure.text);
   }

@@ -4,12 +4,12 @@
 #include <string>
 
 #include "hydrazine/log.h"
-#include "ocelot/runtime/failure.h"
+#include "ocelot/executive/failure.h"
 
 namespace ocelot::cuda {
 
 Status statusOfException() noexcept {
-  const auto [status, text] = runtime::currentFailure();
+  const auto [status, text] = executive::currentFailure();
   try {
     if (*text != '\0') hydrazine::logErrorOnce(text);
   } catch (const std::bad_alloc&) {

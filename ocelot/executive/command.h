@@ -18,6 +18,9 @@ class DeviceFunction;
 class Marker;
 class Memory;
 
+/// A kernel must ask for leave to have larger clusters.
+constexpr unsigned kPortableClusterBlocks = 8;
+
 struct LaunchShape {
   Dim3 grid;
   Dim3 block;

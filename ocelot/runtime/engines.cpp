@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <mutex>
 
+#include "hydrazine/host_resources.h"
 #include "ocelot/devices/cpu/entry.h"
 #include "ocelot/executive/status.h"
 #include "ocelot/runtime/lifetime.h"
@@ -20,6 +21,9 @@ Engine* loadJit(const cpu::Settings& settings) {
   Dl_info self{};
   dladdr(reinterpret_cast<void*>(&loadJit), &self);
   const auto path = std::filesystem::path(self.dli_fname).replace_filename(cpu::kLibraryName);
+  // Otherwise a lack of memory would look like a missing library.
+  constexpr uint64_t kLibraryBytes = uint64_t{64} << 20;
+  hydrazine::requireRoomFor(kLibraryBytes);
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* create = library ? dlsym(library, cpu::kCreateEngineSymbol) : nullptr;
   if (!create) {

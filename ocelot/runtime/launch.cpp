@@ -16,7 +16,6 @@ namespace {
 
 using executive::DeviceAttribute;
 
-constexpr unsigned kPortableClusterBlocks = 8;
 constexpr unsigned kMostClusterBlocks = 16;
 
 std::string shapeText(Dim3 size) { return fmt::format("{}x{}x{}", size.x, size.y, size.z); }
@@ -175,8 +174,8 @@ int blocksPerDevice(const Function& function, uint64_t threads, uint64_t dynamic
 }
 
 unsigned maxClusterBlocks(const Function& function) {
-  const unsigned most =
-      function.options().nonPortableClusters ? kMostClusterBlocks : kPortableClusterBlocks;
+  const unsigned most = function.options().nonPortableClusters ? kMostClusterBlocks
+                                                               : executive::kPortableClusterBlocks;
   return std::min(most, function.info().tuning.maxClusterRank.value_or(most));
 }
 

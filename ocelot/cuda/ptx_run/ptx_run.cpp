@@ -7,8 +7,8 @@
 #include <new>
 
 #include "hydrazine/log.h"
+#include "ocelot/executive/failure.h"
 #include "ocelot/runtime/context.h"
-#include "ocelot/runtime/failure.h"
 #include "ocelot/runtime/host_pointers.h"
 #include "ocelot/runtime/images.h"
 #include "ocelot/runtime/launch.h"
@@ -94,7 +94,7 @@ Dim3 dimensions(int x, int y, int z) {
 }
 
 /// Says so every time, since callers declare the function `void` and never see its result.
-int reportFailure(const Failure& failure) {
+int reportFailure(const executive::Failure& failure) {
   const int code = static_cast<int>(failure.status);
   const char* cause = *failure.text != '\0' ? failure.text : executive::describeError(code);
   try {
@@ -125,7 +125,7 @@ extern "C" [[gnu::visibility("default")]] int ptx_run(const char* source, int co
                  .dynamicSharedBytes = static_cast<unsigned>(sharedBytes)});
     return 0;
   } catch (...) {
-    return reportFailure(currentFailure());
+    return reportFailure(executive::currentFailure());
   }
 }
 

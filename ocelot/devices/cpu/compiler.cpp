@@ -14,6 +14,7 @@
 #include <cstdio>
 #include <mutex>
 
+#include "hydrazine/host_resources.h"
 #include "hydrazine/log.h"
 #include "ocelot/devices/cpu/codegen/regions.h"
 #include "ocelot/devices/cpu/explanation.h"
@@ -22,6 +23,7 @@
 #include "ocelot/executive/fault.h"
 #include "ocelot/executive/time_limit.h"
 #include "ocelot/ir/printer.h"
+#include "ocelot/transforms/passes.h"
 
 namespace ocelot::cpu {
 namespace {
@@ -131,6 +133,14 @@ class Dump {
   std::string stem_;
 };
 
+/// LLVM ends the process when it runs out of memory, so it starts only with ample room.
+void requireRoomToCompile(const ir::Function& function) {
+  constexpr uint64_t kFixedBytes = uint64_t{32} << 20;
+  constexpr uint64_t kBytesPerInstruction = uint64_t{32} << 10;
+  hydrazine::requireRoomFor(kFixedBytes +
+                            kBytesPerInstruction * transforms::instructionCount(function));
+}
+
 /// The array of a function's regions. Each object has its own name space.
 constexpr const char* kTableSymbol = "ocelot.regions";
 
@@ -211,6 +221,7 @@ VectorUnit Compiler::vectorUnit() const {
 
 MachineCode Compiler::compile(const Plan& plan) {
   const std::lock_guard lock(state_->mutex);
+  requireRoomToCompile(plan.function);
   const uint64_t number = ++state_->functionCount;
   const auto& filter = state_->settings.explain;
   const bool explains = filter && Explanation::selects(*filter, plan.kernel);

@@ -12,8 +12,6 @@ namespace {
 
 using executive::LaunchShape;
 
-constexpr uint64_t kPortableClusterBlocks = 8;
-
 /// It points into itself.
 struct LaunchConfig : CUlaunchConfig {
   LaunchConfig(const LaunchShape& shape, CUstream stream)
@@ -115,7 +113,7 @@ void GpuFunction::allow(const LaunchShape& shape) const {
                   "give a kernel that much shared memory");
     allowedSharedBytes_ = bytes;
   }
-  if (shape.cluster && shape.cluster->count() > kPortableClusterBlocks) {
+  if (shape.cluster && shape.cluster->count() > executive::kPortableClusterBlocks) {
     device_.check(
         driver.FuncSetAttribute(handle_, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1),
         "allow a cluster of that size");

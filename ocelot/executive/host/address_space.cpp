@@ -278,7 +278,10 @@ void AddressSpace::unmapFile(uint64_t address, uint64_t bytes) {
 
 void AddressSpace::protect(uint64_t address, uint64_t bytes, Protection protection) {
   const std::lock_guard lock(mutex_);
-  mprotect(pointerTo(address), bytes, systemProtection(protection));
+  // This fails at a limit on memory or on mappings. Withdrawing access cannot be refused, and the
+  // record alone does that for kernels.
+  const bool applied = mprotect(pointerTo(address), bytes, systemProtection(protection)) == 0;
+  require(applied || protection == Protection::None, Status::OutOfMemory);
   recordProtection(address, bytes, protection);
   openSlack(address);
   openSlack(address + bytes);

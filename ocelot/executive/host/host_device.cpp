@@ -8,6 +8,7 @@
 
 #include "hydrazine/bits.h"
 #include "hydrazine/log.h"
+#include "ocelot/executive/failure.h"
 #include "ocelot/executive/fault.h"
 #include "ocelot/executive/host/address_space.h"
 #include "ocelot/executive/host/host_module.h"
@@ -197,9 +198,10 @@ void HostDevice::execute(Command command) noexcept {
   } catch (const StatusError& error) {
     report(error.status(), error.what());
   } catch (const std::bad_alloc&) {
-    report(Status::LaunchOutOfResources, "the host ran out of memory during a launch");
-  } catch (const std::exception& error) {
-    report(Status::LaunchFailed, error.what());
+    report(Status::OutOfMemory, "the host ran out of memory during a launch");
+  } catch (...) {
+    const auto [status, text] = currentFailure();
+    report(status == Status::OutOfMemory ? status : Status::LaunchFailed, text);
   }
 }
 

@@ -1,15 +1,14 @@
-#include "ocelot/runtime/failure.h"
+#include "ocelot/executive/failure.h"
 
 #include <new>
 #include <system_error>
 
-namespace ocelot::runtime {
+namespace ocelot::executive {
 
 Failure currentFailure() noexcept {
-  using executive::Status;
   try {
     throw;
-  } catch (const executive::StatusError& error) {
+  } catch (const StatusError& error) {
     return {error.status(), error.what()};
   } catch (const std::bad_alloc&) {
     return {Status::OutOfMemory};
@@ -28,4 +27,4 @@ Failure currentFailure() noexcept {
   }
 }
 
-}  // namespace ocelot::runtime
+}  // namespace ocelot::executive

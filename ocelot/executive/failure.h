@@ -2,11 +2,11 @@
 
 #include "ocelot/executive/status.h"
 
-namespace ocelot::runtime {
+namespace ocelot::executive {
 
-/// What an exception means to the caller of an entry point.
+/// What an exception means to the program.
 struct Failure {
-  executive::Status status = executive::Status::Unknown;
+  Status status = Status::Unknown;
   /// Empty where the status says enough. It lasts as long as the exception.
   const char* text = "";
 };
@@ -14,4 +14,4 @@ struct Failure {
 /// For a `catch` block. It allocates nothing, since memory may be what has run out.
 Failure currentFailure() noexcept;
 
-}  // namespace ocelot::runtime
+}  // namespace ocelot::executive
