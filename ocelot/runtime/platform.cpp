@@ -36,10 +36,17 @@ executive::HostSettings hostSettings(const Configuration& configuration) {
   const unsigned cores = hydrazine::usableCores();
   const unsigned multiprocessors =
       configuration.multiprocessors.value_or(std::max(cores, kLeastMultiprocessors));
-  const uint64_t memory = std::min(hydrazine::usableMemory() / 4 * 3, kMostMemory);
+  const uint64_t usable = hydrazine::usableMemory();
+  const uint64_t memory = std::min(usable / 4 * 3, kMostMemory);
+  // An eighth is left to the program. Who sets the size of the devices gets it, whatever the host
+  // has.
+  const uint64_t demanded = configuration.memoryBytes.value_or(0) *
+                            configuration.deviceCount.value_or(configuration.devices.size());
+  const uint64_t together = std::max(usable / 8 * 7, demanded + usable / 8);
   return {.capability = configuration.capability,
           .multiprocessors = multiprocessors,
           .memoryBytes = configuration.memoryBytes.value_or(memory >> 20 << 20),
+          .hostMemory = std::make_shared<executive::MemoryBudget>(together),
           .hostPointers = configuration.hostPointers,
           .isolatesAllocations = configuration.checking.any(),
           .load = {.fuseMultiplyAdd = configuration.fuseMultiplyAdd},

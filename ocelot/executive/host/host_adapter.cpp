@@ -38,15 +38,17 @@ class Announcement {
 
 class AllocatedMemory final : public Memory {
  public:
-  AllocatedMemory(Charge charge, uint64_t address, HostAdapter::Request request,
-                  bool isFile = false)
+  /// The addresses of `Isolated` memory stay unused for a while after it.
+  enum class Origin : uint8_t { Plain, Isolated, File };
+
+  AllocatedMemory(Charge charge, uint64_t address, HostAdapter::Request request, Origin origin)
       : Memory(request.kind, address, request.bytes),
         charge_(std::move(charge)),
-        isFile_(isFile),
-        announcement_(std::in_place, *this, std::move(request.name), isFile) {}
+        origin_(origin),
+        announcement_(std::in_place, *this, std::move(request.name), origin == Origin::File) {}
   ~AllocatedMemory() override {
     announcement_.reset();
-    if (charge_.adapter().settings().isolatesAllocations && !isFile_) {
+    if (origin_ == Origin::Isolated) {
       AddressSpace::instance().quarantine(address());
     } else {
       AddressSpace::instance().release(address());
@@ -59,22 +61,19 @@ class AllocatedMemory final : public Memory {
 
  private:
   mutable Charge charge_;
-  bool isFile_;
+  Origin origin_;
   std::optional<Announcement> announcement_;
 };
 
 class RegisteredMemory final : public Memory {
  public:
-  RegisteredMemory(Charge charge, const AccessibleRange& range)
-      : Memory(MemoryKind::Registered, range.begin, range.bytes),
-        charge_(std::move(charge)),
-        announcement_(*this) {
+  explicit RegisteredMemory(const AccessibleRange& range)
+      : Memory(MemoryKind::Registered, range.begin, range.bytes), announcement_(*this) {
     AddressSpace::instance().registerHostRange(range);
   }
   ~RegisteredMemory() override { AddressSpace::instance().unregisterHostRange(address()); }
 
  private:
-  Charge charge_;
   Announcement announcement_;
 };
 
@@ -125,29 +124,15 @@ class MemoryFile final : public PhysicalMemory, public std::enable_shared_from_t
 
 }  // namespace
 
-HostAdapter::Charge::Charge(std::shared_ptr<HostAdapter> adapter, uint64_t bytes)
-    : adapter_(std::move(adapter)), bytes_(bytes) {
-  uint64_t used = adapter_->usedBytes_;
-  do {
-    require(bytes <= adapter_->settings_.memoryBytes - used, Status::OutOfMemory);
-  } while (!adapter_->usedBytes_.compare_exchange_weak(used, used + bytes));
-}
-
-HostAdapter::Charge::~Charge() {
-  if (adapter_) {
-    adapter_->usedBytes_ -= bytes_;
-  }
-}
-
-void HostAdapter::Charge::moveTo(std::shared_ptr<HostAdapter> adapter) {
-  Charge other(std::move(adapter), bytes_);
-  adapter_.swap(other.adapter_);
-}
-
 HostAdapter::HostAdapter(HostSettings settings, std::shared_ptr<Engine> engine)
     : settings_(std::move(settings)),
       properties_(describeHostDevice(settings_)),
-      engine_(std::move(engine)) {}
+      engine_(std::move(engine)),
+      memory_(std::make_shared<MemoryBudget>(settings_.memoryBytes)) {}
+
+Charge HostAdapter::charge(uint64_t bytes, bool onDevice) const {
+  return {{memory_, onDevice ? bytes : 0}, {settings_.hostMemory, bytes}};
+}
 
 std::shared_ptr<Device> HostAdapter::open() {
   return std::make_shared<HostDevice>(shared_from_this());
@@ -156,7 +141,7 @@ std::shared_ptr<Device> HostAdapter::open() {
 std::shared_ptr<const Memory> HostAdapter::allocate(Request request) {
   const bool onDevice = request.kind == MemoryKind::Device ||
                         request.kind == MemoryKind::Variable || request.kind == MemoryKind::Arena;
-  Charge charge(shared_from_this(), onDevice ? request.bytes : 0);
+  Charge held = charge(request.bytes, onDevice);
   AddressSpace& space = AddressSpace::instance();
   const bool ownsPages = settings_.isolatesAllocations && request.kind != MemoryKind::Device;
   const uint64_t unit = ownsPages ? sysconf(_SC_PAGESIZE) : 1;
@@ -164,7 +149,9 @@ std::shared_ptr<const Memory> HostAdapter::allocate(Request request) {
   const uint64_t alignment = std::max(request.alignment, unit);
   const uint64_t address = request.constant ? space.allocateConstant(bytes, alignment)
                                             : space.allocate(bytes, alignment);
-  return std::make_shared<AllocatedMemory>(std::move(charge), address, std::move(request));
+  using enum AllocatedMemory::Origin;
+  return std::make_shared<AllocatedMemory>(std::move(held), address, std::move(request),
+                                           settings_.isolatesAllocations ? Isolated : Plain);
 }
 
 std::shared_ptr<const Memory> HostAdapter::registerHostMemory(uint64_t address, uint64_t bytes,
@@ -173,13 +160,12 @@ std::shared_ptr<const Memory> HostAdapter::registerHostMemory(uint64_t address, 
   const bool mapped =
       msync(reinterpret_cast<void*>(address - offset), offset + bytes, MS_ASYNC) == 0;
   require(mapped && address - kDeviceBase >= kDeviceBytes);
-  return std::make_shared<RegisteredMemory>(Charge(shared_from_this(), 0),
-                                            AccessibleRange{address, bytes, writable});
+  return std::make_shared<RegisteredMemory>(AccessibleRange{address, bytes, writable});
 }
 
 void HostAdapter::adopt(const Memory& memory) {
   if (const auto* allocated = dynamic_cast<const AllocatedMemory*>(&memory)) {
-    allocated->charge().moveTo(shared_from_this());
+    allocated->charge().onDevice.moveTo(memory_);
   }
 }
 
@@ -190,20 +176,20 @@ std::shared_ptr<const Memory> HostAdapter::reserve(uint64_t bytes, uint64_t alig
 }
 
 std::shared_ptr<PhysicalMemory> HostAdapter::createPhysicalMemory(uint64_t bytes) {
-  Charge charge(shared_from_this(), bytes);
-  return std::make_shared<MemoryFile>(std::move(charge),
+  Charge held = charge(bytes, true);
+  return std::make_shared<MemoryFile>(std::move(held),
                                       hydrazine::createMemoryFile("ocelot-device-memory", bytes));
 }
 
 std::shared_ptr<PhysicalMemory> HostAdapter::importPhysicalMemory(int descriptor) {
-  return std::make_shared<MemoryFile>(Charge(shared_from_this(), 0),
+  return std::make_shared<MemoryFile>(charge(0, false),
                                       hydrazine::Descriptor::duplicate(descriptor));
 }
 
 std::shared_ptr<const Memory> HostAdapter::mapFile(FilePosition start, uint64_t bytes) {
-  return std::make_shared<AllocatedMemory>(Charge(shared_from_this(), 0),
+  return std::make_shared<AllocatedMemory>(charge(0, false),
                                            AddressSpace::instance().allocateInFile(start, bytes),
-                                           Request{.bytes = bytes}, true);
+                                           Request{.bytes = bytes}, AllocatedMemory::Origin::File);
 }
 
 }  // namespace ocelot::executive

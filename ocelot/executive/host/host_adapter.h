@@ -1,12 +1,13 @@
 #pragma once
 
-#include <atomic>
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
 
 #include "ocelot/executive/device.h"
 #include "ocelot/executive/grid_runner.h"
+#include "ocelot/executive/host/memory_budget.h"
 
 namespace ocelot::executive {
 
@@ -18,6 +19,8 @@ struct HostSettings {
   unsigned capability = 90;
   unsigned multiprocessors = 1;
   uint64_t memoryBytes = 0;
+  /// What the CPU devices of a process may take together, pinned and managed memory included.
+  std::shared_ptr<MemoryBudget> hostMemory = std::make_shared<MemoryBudget>();
   /// Kernels may use any host address.
   bool hostPointers = false;
   /// For checkers: the addresses of freed memory stay unused for a while, and `Device` memory
@@ -36,26 +39,18 @@ DeviceProperties describeHostDevice(const HostSettings& settings);
 /// A device that runs kernels in this process, with the emulator or the JIT as its engine.
 class HostAdapter final : public Adapter, public std::enable_shared_from_this<HostAdapter> {
  public:
-  /// A share of the device's memory, held for as long as the object lives.
-  class Charge {
-   public:
-    /// Throws `Status::OutOfMemory`.
-    Charge(std::shared_ptr<HostAdapter> adapter, uint64_t bytes);
-    Charge(Charge&&) = default;
-    ~Charge();
-
-    const HostAdapter& adapter() const { return *adapter_; }
-    void moveTo(std::shared_ptr<HostAdapter> adapter);
-
-   private:
-    std::shared_ptr<HostAdapter> adapter_;
-    uint64_t bytes_;
+  /// What some memory counts against.
+  struct Charge {
+    MemoryBudget::Share onDevice;
+    MemoryBudget::Share onHost;
   };
 
   HostAdapter(HostSettings settings, std::shared_ptr<Engine> engine);
 
   const DeviceProperties& properties() const override { return properties_; }
-  uint64_t freeMemory() const override { return settings_.memoryBytes - usedBytes_; }
+  uint64_t freeMemory() const override {
+    return std::min(memory_->left(), settings_.hostMemory->left());
+  }
   std::shared_ptr<Device> open() override;
   std::shared_ptr<const Memory> reserve(uint64_t bytes, uint64_t alignment,
                                         uint64_t preferred) override;
@@ -82,10 +77,12 @@ class HostAdapter final : public Adapter, public std::enable_shared_from_this<Ho
   void adopt(const Memory& memory);
 
  private:
+  Charge charge(uint64_t bytes, bool onDevice) const;
+
   HostSettings settings_;
   DeviceProperties properties_;
   std::shared_ptr<Engine> engine_;
-  std::atomic<uint64_t> usedBytes_ = 0;
+  std::shared_ptr<MemoryBudget> memory_;
 };
 
 }  // namespace ocelot::executive

@@ -57,6 +57,22 @@ TEST(AddressSpace, ManyLargeAllocationsShareMappings) {
   }
 }
 
+TEST(HostAdapter, DevicesShareTheHostsMemoryWithPinnedAndManagedMemory) {
+  const HostSettings settings{.memoryBytes = 3 * kPage,
+                              .hostMemory = std::make_shared<MemoryBudget>(4 * kPage)};
+  const auto first = std::make_shared<HostAdapter>(settings, nullptr);
+  const auto second = std::make_shared<HostAdapter>(settings, nullptr);
+  const auto pinned = first->allocate({.kind = MemoryKind::Pinned, .bytes = kPage});
+  EXPECT_EQ(first->freeMemory(), 3 * kPage);
+  auto held = first->allocate({.bytes = 2 * kPage});
+  EXPECT_EQ(second->freeMemory(), kPage);
+  for (const MemoryKind kind : {MemoryKind::Device, MemoryKind::Managed, MemoryKind::Pinned}) {
+    EXPECT_THROW(second->allocate({.kind = kind, .bytes = 2 * kPage}), StatusError);
+  }
+  held.reset();
+  EXPECT_EQ(second->freeMemory(), 3 * kPage);
+}
+
 TEST(AddressSpace, MappingsHaveSlackToo) {
   const auto adapter = std::make_shared<HostAdapter>(HostSettings{.memoryBytes = kPage}, nullptr);
   const auto reservation = adapter->reserve(2 * kPage, 8 * kPage, 0);
