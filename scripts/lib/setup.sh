@@ -4,6 +4,8 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 deps=$root/.deps
+# A script may choose another of CMakePresets.json before it calls `configure`.
+preset=default
 
 # Debian 12's default Boost is too old. Ubuntu 24.04 and later systems have no 1.81, and need none.
 boost=
@@ -136,17 +138,17 @@ need_linters() {
   PATH=$PATH:$deps/linters/bin
 }
 
-# configure [CMAKE OPTION...]: installs what the build needs and prepares build/.
+# configure [CMAKE OPTION...]: installs what the build needs and prepares its folder.
 configure() {
   need_packages "${build_packages[@]}"
   need_cuda
   need_wheels cuda12 "${cuda12_wheels[@]}"
   local cuda12=("$deps"/cuda12/lib/python3*/site-packages/nvidia/cuda_runtime/include)
-  cmake -S "$root" --preset default --log-level=WARNING -DOCELOT_NVCC="$NVCC" \
+  cmake -S "$root" --preset "$preset" --log-level=WARNING -DOCELOT_NVCC="$NVCC" \
     -DOCELOT_CUDA12_INCLUDE_DIR="${cuda12[0]}" "$@" >/dev/null
 }
 
 # build TARGET...
 build() {
-  timed "Building" cmake --build "$root/build" --parallel "$(nproc)" --target "$@"
+  (cd "$root" && timed Building cmake --build --preset "$preset" --parallel "$(nproc)" --target "$@")
 }

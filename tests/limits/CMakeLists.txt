@@ -1,6 +1,11 @@
 ocelot_cuda_program(limited SOURCE program.cu OPTIONS -lineinfo)
 
 foreach(device IN LISTS devices)
-  ocelot_test(limits.${device} COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/check
-                                       ${ocelot} ./limited ${device})
+  set(check ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/check ${ocelot} ./limited ${device})
+  ocelot_test(limits.${device} COMMAND ${check} Time Memory Cores)
+  if(OCELOT_SANITIZER)
+    ocelot_skipped_test(limits.ulimit.${device} "a sanitizer's own memory does not fit under the caps")
+  else()
+    ocelot_test(limits.ulimit.${device} COMMAND ${check} Caps)
+  endif()
 endforeach()

@@ -54,7 +54,10 @@ int countThreads() {
 int main(int argc, char** argv) {
   const auto is = [&](const char* name) { return argc == 2 && std::strcmp(argv[1], name) == 0; };
   int* word = nullptr;
-  cudaMalloc(&word, sizeof *word);
+  if (const cudaError_t status = cudaMalloc(&word, sizeof *word)) {
+    std::printf("%s\n", cudaGetErrorName(status));
+    return 0;
+  }
   cudaMemset(word, 0, sizeof *word);
   if (is("spin")) spin<<<4, 64>>>(word, 2);
   if (is("meet")) meet<<<1, 64>>>(word, 2);
@@ -63,7 +66,8 @@ int main(int argc, char** argv) {
   if (is("short") || is("threads")) {
     for (int i = 0; i < 100; ++i) touch<<<64, 64>>>(word);
   }
-  const cudaError_t status = is("memory") ? exhaust(word) : cudaDeviceSynchronize();
+  cudaError_t status = cudaGetLastError();
+  if (status == cudaSuccess) status = is("memory") ? exhaust(word) : cudaDeviceSynchronize();
   if (is("threads")) std::printf("%d\n", countThreads());
   std::printf("%s\n", cudaGetErrorName(status));
 }
