@@ -13,7 +13,6 @@ if(OCELOT_SANITIZER STREQUAL "address")
   set(runtime libasan.so)
 elseif(OCELOT_SANITIZER STREQUAL "undefined")
   set(flags -fsanitize=undefined,float-cast-overflow)
-  set(runtime libubsan.so)
 elseif(OCELOT_SANITIZER STREQUAL "thread")
   # It cannot see fences, and says so at each.
   set(flags -fsanitize=thread -Wno-tsan)
@@ -22,10 +21,13 @@ else()
   message(FATAL_ERROR "OCELOT_SANITIZER is '${OCELOT_SANITIZER}', not address, undefined or thread")
 endif()
 
-# A program that has no sanitizer of its own must load this before anything else.
-execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${runtime}
-  OUTPUT_VARIABLE OCELOT_SANITIZER_RUNTIME OUTPUT_STRIP_TRAILING_WHITESPACE)
-file(REAL_PATH ${OCELOT_SANITIZER_RUNTIME} OCELOT_SANITIZER_RUNTIME)
+# These two take over a process's allocator and much of its address space, so a program must load
+# their library before any other.
+if(runtime)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${runtime}
+    OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE)
+  file(REAL_PATH ${path} OCELOT_SANITIZER_RUNTIME)
+endif()
 
 # A target that nvcc links into a program opts out with the property OCELOT_UNSANITIZED.
 set(wanted $<NOT:$<BOOL:$<TARGET_PROPERTY:OCELOT_UNSANITIZED>>>)

@@ -24,12 +24,26 @@ if(OCELOT_JIT)
   list(APPEND devices cpu)
 endif()
 
-# ocelot_test(NAME [LONG|COMPATIBILITY|CLIENTS] COMMAND word... [PROPERTIES ...])
+# For a program that loads Ocelot without `ocelot run`, as in `env ${preload_sanitizer} PROGRAM`.
+if(OCELOT_SANITIZER_RUNTIME)
+  set(preload_sanitizer LD_PRELOAD=${OCELOT_SANITIZER_RUNTIME})
+endif()
+# Reasons that several tests share.
+set(no_room_for_sanitizer SKIP_UNDER address thread BECAUSE "the sanitizer does not fit under ulimit")
+set(needs_second_ocelot SKIP_UNDER address thread
+    BECAUSE "the mock driver is a second copy of Ocelot, and a process can hold only one sanitizer")
+
+# ocelot_test(NAME [LONG|COMPATIBILITY|CLIENTS] [SKIP_UNDER sanitizer... BECAUSE text]
+#             COMMAND word... [PROPERTIES ...])
 #
 # A LONG test runs only under `ctest -C Long`, and the others under `-C Compatibility` and
-# `-C Clients`.
+# `-C Clients`. A sanitizer is named as in OCELOT_SANITIZER.
 function(ocelot_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 ARG "LONG;COMPATIBILITY;CLIENTS" "" "COMMAND;PROPERTIES")
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "LONG;COMPATIBILITY;CLIENTS" BECAUSE "SKIP_UNDER;COMMAND;PROPERTIES")
+  if(OCELOT_SANITIZER AND OCELOT_SANITIZER IN_LIST ARG_SKIP_UNDER)
+    ocelot_skipped_test(${name} "${ARG_BECAUSE}")
+    return()
+  endif()
   if(ARG_LONG)
     add_test(NAME ${name} COMMAND ${ARG_COMMAND} CONFIGURATIONS Long)
     set_tests_properties(${name} PROPERTIES TIMEOUT 7200 LABELS long ${ARG_PROPERTIES})
@@ -44,7 +58,8 @@ function(ocelot_test name)
     set_tests_properties(${name} PROPERTIES TIMEOUT 900 ${ARG_PROPERTIES})
   endif()
   # Tests share compiled kernels with each other, and not with the user.
-  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT OCELOT_JIT_CACHE=${PROJECT_BINARY_DIR}/tests/jit-cache)
+  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT
+    OCELOT_JIT_CACHE=${PROJECT_BINARY_DIR}/tests/jit-cache SANITIZER_RUNTIME=${OCELOT_SANITIZER_RUNTIME})
 endfunction()
 
 # Reports a test as skipped, and why.
@@ -88,7 +103,7 @@ foreach(device IN LISTS devices)
   ocelot_test(examples.matrix_product.${device} COMMAND ${run}/examples/matrix_product 100)
   ocelot_test(bench.${device} COMMAND ${ocelot} suite ${PROJECT_SOURCE_DIR}/bench --device ${device})
   ocelot_test(ptx_run.${device}
-    COMMAND ${CMAKE_COMMAND} -E env OCELOT_DEVICE=${device} ${Python3_EXECUTABLE}
+    COMMAND ${CMAKE_COMMAND} -E env OCELOT_DEVICE=${device} ${preload_sanitizer} ${Python3_EXECUTABLE}
             ${CMAKE_CURRENT_SOURCE_DIR}/ptx_run/check $<TARGET_FILE:ocelot-ptx-run>)
 endforeach()
 

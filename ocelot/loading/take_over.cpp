@@ -89,8 +89,8 @@ std::vector<Patch> planPatches(const link_map& object, const ElfFile& file,
   return patches;
 }
 
-/// The patches are in the order of their addresses.
-void apply(const std::vector<Patch>& patches) {
+/// The patches are in the order of their addresses. ThreadSanitizer has no shadow for code.
+[[gnu::no_sanitize_thread]] void apply(const std::vector<Patch>& patches) {
   uint8_t* start = patches.front().code;
   start -= reinterpret_cast<uintptr_t>(start) % getpagesize();
   const size_t length = patches.back().code + sizeof(Jump) - start;
@@ -100,7 +100,7 @@ void apply(const std::vector<Patch>& patches) {
                 relinkAdvice());
   }
   for (const Patch& patch : patches) {
-    std::ranges::copy(patch.jump, patch.code);
+    __builtin_memcpy(patch.code, &patch.jump, sizeof(Jump));
   }
   mprotect(start, length, PROT_READ | PROT_EXEC);
 }

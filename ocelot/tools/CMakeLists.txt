@@ -4,7 +4,7 @@ add_executable(ocelot-tool ${sources})
 set_target_properties(ocelot-tool PROPERTIES OUTPUT_NAME ocelot)
 target_link_libraries(ocelot-tool PRIVATE ocelot-core Boost::program_options yaml-cpp)
 target_compile_definitions(ocelot-tool PRIVATE OCELOT_VERSION="${PROJECT_VERSION}")
-if(OCELOT_SANITIZER)
+if(OCELOT_SANITIZER_RUNTIME)
   set_source_files_properties(run.cpp PROPERTIES
     COMPILE_DEFINITIONS OCELOT_SANITIZER_RUNTIME="${OCELOT_SANITIZER_RUNTIME}")
 endif()

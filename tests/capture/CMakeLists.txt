@@ -6,5 +6,7 @@ set(check ${CMAKE_COMMAND} -E env BUILD_FOLDER=${PROJECT_BINARY_DIR} DEVICES=${d
     ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/check.py)
 set(may_skip SKIP_REGULAR_EXPRESSION "OK .skipped=")
 ocelot_test(capture.commands COMMAND ${check} Capturing Replaying Verifying SeveralDevices)
-ocelot_test(capture.collisions COMMAND ${check} Collisions PROPERTIES ${may_skip})
+set(not_under_tsan SKIP_UNDER thread BECAUSE "ThreadSanitizer has taken those addresses")
+ocelot_test(capture.addresses ${not_under_tsan} COMMAND ${check} ForeignAddresses)
+ocelot_test(capture.collisions ${not_under_tsan} COMMAND ${check} Collisions PROPERTIES ${may_skip})
 ocelot_test(gpu.capture COMMAND ${check} OnAGpu PROPERTIES ${may_skip} RESOURCE_LOCK gpu)

@@ -151,11 +151,35 @@ class Capturing(Case):
 
 
 class Replaying(Case):
-    def test_stored_captures_of_each_version(self) -> None:
-        stored = list(HERE.glob("version-*/*.capture"))
-        self.assertTrue(stored)
-        for device in DEVICES:
-            self.assert_equal_replays(self.replay(f"--device {device}", *stored), len(stored))
+    def test_damage_is_refused_by_name(self) -> None:
+        self.launch("--capture c", "variables")
+        whole = (self.folder / "c/0-000000-weigh.capture").read_bytes()
+        places = [*range(40), *range(40, len(whole), 97), len(whole) - 1]
+        spoilt = [whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :] for at in places]
+        spoilt += [whole[:at] for at in places] + [whole + b"\0"]
+        for number, contents in enumerate(spoilt):
+            (self.folder / f"c/{number}.capture").write_bytes(contents)
+        replay = self.replay("c", status=2)
+        self.assert_equal_replays(replay, 1)
+        for number in range(len(spoilt)):
+            self.assertIn(f"the capture c/{number}.capture is damaged: ", replay.stderr)
+
+    def test_the_tools_of_a_run(self) -> None:
+        self.launch("--capture c", "overrun")
+        self.assert_equal_replays(self.replay("c"), 1)
+        self.assertIn("launches.cu:", self.replay("--check memory c", status=FINDINGS).stderr)
+        self.assertIn(".entry _Z3addPii", self.replay("--ptx c").stdout)
+        self.assertIn("16 bytes of device memory", self.replay("--list c").stdout)
+        self.replay("--profile --json profile.json c")
+        self.assertIn("add", (self.folder / "profile.json").read_text())
+        self.assert_equal_replays(self.replay("--passes default --block-counts counts.csv c"), 1)
+        self.assertIn("add", (self.folder / "counts.csv").read_text())
+        self.replay("--trace t c")
+        self.assertIn("add", self.execute(OCELOT, "trace", "report", "t").stdout)
+
+
+class ForeignAddresses(Case):
+    """Captures whose memory lay where this build would not put it."""
 
     def test_the_addresses_and_handles_of_a_gpu(self) -> None:
         path = self.forge(sealed(body_at(GPU_ADDRESS)))
@@ -173,18 +197,11 @@ class Replaying(Case):
             replay.stdout,
         )
 
-    def test_damage_is_refused_by_name(self) -> None:
-        self.launch("--capture c", "variables")
-        whole = (self.folder / "c/0-000000-weigh.capture").read_bytes()
-        places = [*range(40), *range(40, len(whole), 97), len(whole) - 1]
-        spoilt = [whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :] for at in places]
-        spoilt += [whole[:at] for at in places] + [whole + b"\0"]
-        for number, contents in enumerate(spoilt):
-            (self.folder / f"c/{number}.capture").write_bytes(contents)
-        replay = self.replay("c", status=2)
-        self.assert_equal_replays(replay, 1)
-        for number in range(len(spoilt)):
-            self.assertIn(f"the capture c/{number}.capture is damaged: ", replay.stderr)
+    def test_stored_captures_of_each_version(self) -> None:
+        stored = list(HERE.glob("version-*/*.capture"))
+        self.assertTrue(stored)
+        for device in DEVICES:
+            self.assert_equal_replays(self.replay(f"--device {device}", *stored), len(stored))
 
     def test_nonsense_with_a_good_checksum_is_no_crash(self) -> None:
         body = body_at(GPU_ADDRESS)
@@ -206,19 +223,6 @@ class Replaying(Case):
         (self.folder / "empty").mkdir()
         self.assertIn("holds no capture", self.replay("empty", status=2).stderr)
         self.assertIn("cannot read absent", self.replay("absent", status=2).stderr)
-
-    def test_the_tools_of_a_run(self) -> None:
-        self.launch("--capture c", "overrun")
-        self.assert_equal_replays(self.replay("c"), 1)
-        self.assertIn("launches.cu:", self.replay("--check memory c", status=FINDINGS).stderr)
-        self.assertIn(".entry _Z3addPii", self.replay("--ptx c").stdout)
-        self.assertIn("16 bytes of device memory", self.replay("--list c").stdout)
-        self.replay("--profile --json profile.json c")
-        self.assertIn("add", (self.folder / "profile.json").read_text())
-        self.assert_equal_replays(self.replay("--passes default --block-counts counts.csv c"), 1)
-        self.assertIn("add", (self.folder / "counts.csv").read_text())
-        self.replay("--trace t c")
-        self.assertIn("add", self.execute(OCELOT, "trace", "report", "t").stdout)
 
 
 class Collisions(Case):

@@ -9,6 +9,7 @@ foreach(device IN LISTS devices)
   ocelot_test(cpp_api.${device} COMMAND ${CMAKE_COMMAND} -E env OCELOT_DEVICE=${device}
     OCELOT_DEVICE_COUNT=2 OCELOT_THREADS=4 $<TARGET_FILE:cpp_api-tests> --gtest_filter=Api.*)
 endforeach()
-ocelot_test(cpp_api.nvidia_mock COMMAND ${CMAKE_COMMAND} -E env OCELOT_DEVICE=nvidia
+ocelot_test(cpp_api.nvidia_mock ${needs_second_ocelot}
+  COMMAND ${CMAKE_COMMAND} -E env OCELOT_DEVICE=nvidia
   OCELOT_NVIDIA_DRIVER=$<TARGET_FILE:mock-driver> $<TARGET_FILE:cpp_api-tests>
   --gtest_filter=Nvidia.*:Api.LaunchesTheClassicWay:Api.RunsPassesInOrderAtTheNextLoad)

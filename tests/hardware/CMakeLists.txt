@@ -51,7 +51,8 @@ function(ocelot_variant name)
     foreach(device IN LISTS devices)
       set(launcher ${ocelot} run --device ${device} --)
       if(ARG_NO_LAUNCHER)
-        set(launcher env OCELOT_DEVICE=${device} LD_LIBRARY_PATH=${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+        set(launcher env OCELOT_DEVICE=${device} LD_LIBRARY_PATH=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}
+            ${preload_sanitizer})
       endif()
       ocelot_test(${title}.${device}
                   COMMAND ${replay} -- ${launcher} PROPERTIES FIXTURES_REQUIRED ${title})

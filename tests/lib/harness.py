@@ -10,6 +10,9 @@ from typing import ClassVar
 # Only a test that fails waits for this long.
 TIMEOUT_SECONDS = 600
 
+# Variables for a program that loads Ocelot without `ocelot run`. A sanitizer has to come first.
+SANITIZER = {"LD_PRELOAD": runtime} if (runtime := os.environ.get("SANITIZER_RUNTIME")) else {}
+
 Result = subprocess.CompletedProcess[str]
 
 

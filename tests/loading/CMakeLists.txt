@@ -6,7 +6,7 @@ function(ocelot_loading_test name nvcc tests)
   if(ARG_COMPATIBILITY)
     set(tier COMPATIBILITY)
   endif()
-  ocelot_test(${name} ${tier}
+  ocelot_test(${name} ${tier} ${ARG_UNPARSED_ARGUMENTS}
     COMMAND ${CMAKE_COMMAND} -E env BUILD_FOLDER=${PROJECT_BINARY_DIR} NVCC=${nvcc}
             DEVICES=${device_list} NVIDIA_LIBRARY=${ARG_NVIDIA_LIBRARY}
             ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/check ${tests}
@@ -20,6 +20,8 @@ foreach(group Programs Libraries Images Nvrtc Project Doctor)
     ocelot_loading_test(cuda12.loading.${name} ${OCELOT_NVCC12} ${group} COMPATIBILITY)
   endif()
 endforeach()
+ocelot_loading_test(loading.footprint ${OCELOT_NVCC} Footprint SKIP_UNDER address thread
+                    BECAUSE "the sanitizer brings an allocator and libraries of its own")
 
 ocelot_loading_test(exports.libcuda ${OCELOT_NVCC} Exports.test_driver)
 ocelot_loading_test(exports.libcudart13 ${OCELOT_NVCC} Exports.test_runtime

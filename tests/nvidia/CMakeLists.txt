@@ -28,8 +28,9 @@ foreach(program
     api/symbols api/texture_objects kernels/cluster_shared_memory
     kernels/groups_grid_sync kernels/surfaces kernels/texture_geometries kernels/texture_levels)
   string(REPLACE / . title ${program})
-  ocelot_test(nvidia.mock.${title} COMMAND ${replay} --match "^${program}$" ${on_mock} --
-              PROPERTIES FIXTURES_REQUIRED ${title})
+  ocelot_test(nvidia.mock.${title} ${needs_second_ocelot}
+    COMMAND ${replay} --match "^${program}$" ${on_mock} -- PROPERTIES FIXTURES_REQUIRED ${title})
 endforeach()
-ocelot_test(nvidia.mock.two_devices
+ocelot_test(nvidia.mock.no_gpu ${needs_second_ocelot} COMMAND ${check} Mocked)
+ocelot_test(nvidia.mock.two_devices ${needs_second_ocelot}
   COMMAND ${replay} --cases ${CMAKE_CURRENT_SOURCE_DIR}/programs ${on_mock} --device-count 2 --)

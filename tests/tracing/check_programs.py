@@ -5,7 +5,7 @@ import json
 import unittest
 from typing import Any
 
-from support import BUILD, DETOUR, DEVICES, HERE, OCELOT, PROGRAMS, VARIED, Case, launcher
+from support import BUILD, DETOUR, DEVICES, HERE, LINKED, OCELOT, PROGRAMS, VARIED, Case, launcher
 
 Event = dict[str, Any]
 EXAMPLE = BUILD / "examples/plugin.so"
@@ -53,8 +53,7 @@ class Plugins(Case):
 
 class Linked(Case):
     def attached(self, status: int = 0, **variables: str) -> str:
-        variables["LD_LIBRARY_PATH"] = str(BUILD / "lib")
-        return self.execute(PROGRAMS / "attached", status=status, **variables).stdout
+        return self.execute(PROGRAMS / "attached", status=status, **variables, **LINKED).stdout
 
     def test_generators_see_the_launches_that_they_were_added_for(self) -> None:
         expected = [

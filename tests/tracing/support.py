@@ -8,7 +8,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "lib"))
 
-from harness import Result, ScratchCase, environment
+from harness import SANITIZER, Result, ScratchCase, environment
 
 HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ["BUILD_FOLDER"])
@@ -22,6 +22,7 @@ VARIED = (DETOUR, "reordered:1:32", "tables:1:32", "accesses:2:32", "exchange:3:
 # It ends strings, elements and fields in each format that we write.
 HOSTILE = '=1+1, "</script><img src=x onerror=alert(1)> \\N &amp; }'
 SETTINGS = {"OCELOT_DEVICE": "emulator", "OCELOT_JIT_CACHE": "none"}
+LINKED = {"LD_LIBRARY_PATH": str(BUILD / "lib")} | SANITIZER
 ENVIRONMENT = environment(**SETTINGS)
 
 Row = dict[str, str]

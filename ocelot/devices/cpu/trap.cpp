@@ -24,7 +24,7 @@ void onSegmentationFault(int number, siginfo_t* info, void* context) {
       trap && info->si_code > 0 &&
       (trap->isInCompiledCode || trap->claimsAnyAddress || isNearDeviceMemory(address))) {
     trap->address = address;
-    _longjmp(trap->landing, 1);
+    std::longjmp(trap->landing, 1);
   }
   if ((previousAction.sa_flags & SA_SIGINFO) != 0) {
     previousAction.sa_sigaction(number, info, context);

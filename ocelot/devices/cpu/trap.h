@@ -32,7 +32,7 @@ struct Trap {
     } catch (...) {
       exception = std::current_exception();
     }
-    _longjmp(landing, 1);
+    std::longjmp(landing, 1);
   }
 
   const Site* sites;

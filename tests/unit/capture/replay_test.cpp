@@ -10,6 +10,9 @@ namespace ocelot::runtime::capture {
 namespace {
 
 TEST(Replay, InADevicesOwnVirtualMemory) {
+#ifdef __SANITIZE_THREAD__
+  GTEST_SKIP() << "ThreadSanitizer has taken the capture's addresses";
+#endif
   overrideConfiguration([](Configuration& configuration) {
     configuration = {.devices = {DeviceKind::Emulator, DeviceKind::Emulator},
                      .memoryBytes = 64 << 20};

@@ -46,6 +46,9 @@ TEST(AddressSpace, AllocationsAreAlignedApartAndHaveSlack) {
 }
 
 TEST(AddressSpace, ManyLargeAllocationsShareMappings) {
+#ifdef __SANITIZE_THREAD__
+  GTEST_SKIP() << "ThreadSanitizer leaves too few addresses";
+#endif
   AddressSpace& space = AddressSpace::instance();
   std::vector<uint64_t> addresses(20000);
   for (uint64_t& address : addresses) {
