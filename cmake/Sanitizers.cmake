@@ -26,7 +26,9 @@ endif()
 if(runtime)
   execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${runtime}
     OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE)
-  file(REAL_PATH ${path} OCELOT_SANITIZER_RUNTIME)
+  file(REAL_PATH ${path} path)
+  # The sanitizer looks for the function that throws exceptions only once, as it starts.
+  set(OCELOT_SANITIZER_RUNTIME ${path}:libstdc++.so.6)
 endif()
 
 # A target that nvcc links into a program opts out with the property OCELOT_UNSANITIZED.

@@ -103,6 +103,7 @@ void hostMemory() {
   CHECK(cudaDeviceSynchronize());
   EXPECT(managed[63] == 189 && registered[63] == 252);
   CHECK(cudaHostUnregister(registered));
+  std::free(registered);
   CHECK(cudaFreeHost(pinned));
   CHECK(cudaFree(managed));
 }

@@ -10,9 +10,6 @@ from typing import ClassVar
 # Only a test that fails waits for this long.
 TIMEOUT_SECONDS = 600
 
-# Variables for a program that loads Ocelot without `ocelot run`. A sanitizer has to come first.
-SANITIZER = {"LD_PRELOAD": runtime} if (runtime := os.environ.get("SANITIZER_RUNTIME")) else {}
-
 Result = subprocess.CompletedProcess[str]
 
 
@@ -24,6 +21,12 @@ def environment(**variables: str) -> dict[str, str]:
         if name == "OCELOT_JIT_CACHE" or not name.startswith(("OCELOT_", "CUDA_"))
     }
     return inherited | variables
+
+
+def for_linked_program(build: Path) -> dict[str, str]:
+    """The variables that a program needs to load Ocelot without `ocelot run`."""
+    sanitizer = os.environ.get("SANITIZER_RUNTIME", "")
+    return {"LD_LIBRARY_PATH": str(build / "lib"), "LD_PRELOAD": sanitizer}
 
 
 def capture(command: tuple[str | Path, ...], variables: dict[str, str], folder: Path) -> Result:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "lib"))
 
-from harness import SANITIZER, Result, ScratchCase, environment
+from harness import Result, ScratchCase, environment, for_linked_program
 
 HERE = Path(__file__).resolve().parent
 BUILD = Path(os.environ["BUILD_FOLDER"])
@@ -22,7 +22,7 @@ VARIED = (DETOUR, "reordered:1:32", "tables:1:32", "accesses:2:32", "exchange:3:
 # It ends strings, elements and fields in each format that we write.
 HOSTILE = '=1+1, "</script><img src=x onerror=alert(1)> \\N &amp; }'
 SETTINGS = {"OCELOT_DEVICE": "emulator", "OCELOT_JIT_CACHE": "none"}
-LINKED = {"LD_LIBRARY_PATH": str(BUILD / "lib")} | SANITIZER
+LINKED = for_linked_program(BUILD)
 ENVIRONMENT = environment(**SETTINGS)
 
 Row = dict[str, str]
@@ -44,8 +44,8 @@ def contents(folder: Path) -> dict[Path, bytes]:
 class Case(ScratchCase):
     settings = SETTINGS
 
-    def ocelot(self, words: str, *more: str | Path, status: int = 0) -> Result:
-        return self.execute(OCELOT, *words.split(), *more, status=status)
+    def ocelot(self, words: str, *more: str | Path, status: int = 0, **variables: str) -> Result:
+        return self.execute(OCELOT, *words.split(), *more, status=status, **variables)
 
     def launch(self, flags: str, *launches: str, status: int = 0) -> Result:
         return self.ocelot(f"run {flags} --", *launcher(*launches), status=status)

@@ -313,6 +313,7 @@ CASE(leak_before_reset, "leak/allocation", "") {
 namespace freed_by_static_destructor {
 CASE(freed_by_static_destructor, "leak/allocation", "") {
   static auto buffer = std::make_unique<Buffer<>>(16);  // BUG
-  if (bug) static_cast<void>(buffer.release());
+  [[maybe_unused]] static Buffer<>* volatile neverFreed;
+  if (bug) neverFreed = buffer.release();
 }
 }  // namespace freed_by_static_destructor
