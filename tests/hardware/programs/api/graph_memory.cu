@@ -1,28 +1,7 @@
 // Pins allocation and free nodes: how long their memory lives, what a graph that has them refuses,
 // and the accounting of graph memory.
-#include <cuda_runtime.h>
 
-#include <cstdio>
-#include <cstdlib>
-
-static const char* name(cudaError_t e) { return cudaGetErrorName(e); }
-#define SHOW(...) std::printf("%s -> %s\n", #__VA_ARGS__, name(__VA_ARGS__))
-#define VALUE(...) std::printf("%s -> %lld\n", #__VA_ARGS__, (long long)(__VA_ARGS__))
-#define QUERY(out, ...)                                                                     \
-  do {                                                                                      \
-    auto e_ = (__VA_ARGS__);                                                                \
-    if (e_)                                                                                 \
-      std::printf("%s -> %s\n", #__VA_ARGS__, name(e_));                                    \
-    else                                                                                    \
-      std::printf("%s -> %s / %s: %lld\n", #__VA_ARGS__, name(e_), #out, (long long)(out)); \
-  } while (0)
-#define MUST(...)                                                      \
-  do {                                                                 \
-    if (auto e_ = (__VA_ARGS__)) {                                     \
-      std::printf("setup failed: %s -> %s\n", #__VA_ARGS__, name(e_)); \
-      std::exit(1);                                                    \
-    }                                                                  \
-  } while (0)
+#include "report.h"
 
 __global__ void store(int* to, int value) { *to = value; }
 
@@ -30,12 +9,6 @@ static size_t amount(cudaGraphMemAttributeType attribute) {
   size_t bytes = 1;
   MUST(cudaDeviceGetGraphMemAttribute(0, attribute, &bytes));
   return bytes;
-}
-
-static int peek(const int* device) {
-  int value = -1;
-  MUST(cudaMemcpy(&value, device, sizeof value, cudaMemcpyDefault));
-  return value;
 }
 
 int main() {

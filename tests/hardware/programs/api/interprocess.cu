@@ -1,29 +1,8 @@
 // Pins memory and event handles between a parent and the child that it forks before using CUDA.
-#include <cuda_runtime.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <cstdio>
-#include <cstdlib>
-
-static const char* name(cudaError_t e) { return cudaGetErrorName(e); }
-#define SHOW(...) std::printf("%s -> %s\n", #__VA_ARGS__, name(__VA_ARGS__))
-#define VALUE(...) std::printf("%s -> %lld\n", #__VA_ARGS__, (long long)(__VA_ARGS__))
-#define QUERY(out, ...)                                                                     \
-  do {                                                                                      \
-    auto e_ = (__VA_ARGS__);                                                                \
-    if (e_)                                                                                 \
-      std::printf("%s -> %s\n", #__VA_ARGS__, name(e_));                                    \
-    else                                                                                    \
-      std::printf("%s -> %s / %s: %lld\n", #__VA_ARGS__, name(e_), #out, (long long)(out)); \
-  } while (0)
-#define MUST(...)                                                      \
-  do {                                                                 \
-    if (auto e_ = (__VA_ARGS__)) {                                     \
-      std::printf("setup failed: %s -> %s\n", #__VA_ARGS__, name(e_)); \
-      std::exit(1);                                                    \
-    }                                                                  \
-  } while (0)
+#include "report.h"
 
 __global__ void append(int* digits, int digit) { *digits = *digits * 10 + digit; }
 
@@ -31,12 +10,6 @@ struct Handles {
   cudaIpcMemHandle_t memory, inside;
   cudaIpcEventHandle_t event;
 };
-
-static int peek(const int* device) {
-  int value = -1;
-  MUST(cudaMemcpy(&value, device, sizeof value, cudaMemcpyDefault));
-  return value;
-}
 
 static int child(int from) {
   Handles handles;
