@@ -6,6 +6,8 @@ endforeach()
 ocelot_cuda_major_version(major ${OCELOT_CUDA_INCLUDE_DIR})
 set(nvidia_cudart ${OCELOT_NVIDIA_CUDART_${major}})
 cmake_path(GET nvidia_cudart PARENT_PATH toolkit_libraries)
+# nvcc hands the value of -Xlinker to a shell as it is.
+string(REPLACE " " "\\ " toolkit_libraries "${toolkit_libraries}")
 ocelot_cuda_program(hello_linked SOURCE hello.cu CUDART none
   OPTIONS $<TARGET_LINKER_FILE:libocelot>)
 ocelot_cuda_program(hello_sass SOURCE hello.cu TARGETS -gencode=arch=compute_80,code=sm_80)
