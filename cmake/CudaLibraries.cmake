@@ -142,6 +142,7 @@ function(ocelot_cuda_exports name)
     # Observers are told the name of the entry point that is on the stack.
     target_compile_options(${target} PRIVATE -Wno-deprecated-declarations -fno-optimize-sibling-calls)
     target_link_libraries(${target} PRIVATE ocelot-options)
+    set_target_properties(${target} PROPERTIES OCELOT_CALLED_FROM_C ON)
   endforeach()
 endfunction()
 

@@ -35,3 +35,9 @@ endif()
 set(wanted $<NOT:$<BOOL:$<TARGET_PROPERTY:OCELOT_UNSANITIZED>>>)
 target_compile_options(ocelot-options INTERFACE "$<${wanted}:${flags};-fno-omit-frame-pointer>")
 target_link_options(ocelot-options INTERFACE "$<${wanted}:${flags}>")
+if(OCELOT_SANITIZER STREQUAL "undefined")
+  # C lets a caller pass any integer for an enumeration, and an entry point must read it to refuse
+  # it. GCC assumes nothing about such values unless it is given -fstrict-enums.
+  target_compile_options(ocelot-options INTERFACE
+    $<$<BOOL:$<TARGET_PROPERTY:OCELOT_CALLED_FROM_C>>:-fno-sanitize=enum>)
+endif()

@@ -28,8 +28,6 @@ endif()
 if(OCELOT_SANITIZER_RUNTIME)
   set(preload_sanitizer LD_PRELOAD=${OCELOT_SANITIZER_RUNTIME})
 endif()
-# Reasons that several tests share.
-set(no_room_for_sanitizer SKIP_UNDER address thread BECAUSE "the sanitizer does not fit under ulimit")
 set(needs_second_ocelot SKIP_UNDER address thread
     BECAUSE "the mock driver is a second copy of Ocelot, and a process can hold only one sanitizer")
 

@@ -11,6 +11,12 @@ target_link_libraries(libocelot PRIVATE ocelot-api)
 
 # To be found in place of them, by programs under `ocelot run` alone.
 ocelot_cuda_library(ocelot-libcuda NAME cuda STAND_IN 1 APIS driver EXPORTS "cu[A-Z]*")
+# See kDriverAlias in loading/stand_ins.h.
+file(MAKE_DIRECTORY ${OCELOT_STAND_IN_FOLDER})
+file(CREATE_LINK libcuda.so.1 ${OCELOT_STAND_IN_FOLDER}/libocelot-driver.so SYMBOLIC)
+if(OCELOT_INSTALL)
+  install(FILES ${OCELOT_STAND_IN_FOLDER}/libocelot-driver.so DESTINATION lib/ocelot)
+endif()
 ocelot_cuda_library(ocelot-libcudart NAME cudart STAND_IN ${major} APIS driver runtime
   EXPORTS "cuda*" "__cuda*" SYMBOL_VERSION libcudart.so.${major})
 

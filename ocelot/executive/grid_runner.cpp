@@ -297,7 +297,7 @@ void GridRunner::run(Engine& engine, const Launch& launch) {
   } catch (const Fault& fault) {
     throw Fault(fault.kind(), inKernel(fault.what()));
   } catch (const std::bad_alloc&) {
-    throw Fault(FaultKind::OutOfMemory, inKernel("the host has no memory left for its threads"));
+    throw Fault(FaultKind::OutOfMemory, inKernel("the host has no memory left to run it"));
   }
 }
 

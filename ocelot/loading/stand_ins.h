@@ -7,6 +7,8 @@ namespace ocelot::loading {
 
 inline constexpr const char* kPreloadName = "libocelot-preload.so";
 inline constexpr const char* kDriverName = "libcuda.so.1";
+/// A link to it, by a name that no other folder on a search path has.
+inline constexpr const char* kDriverAlias = "libocelot-driver.so";
 
 std::filesystem::path standInFolder();
 

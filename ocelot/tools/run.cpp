@@ -88,7 +88,7 @@ void preload(const char* name) {
   if (!fs::exists(library)) {
     throw hydrazine::Error(library.string() + " is missing; build Ocelot again");
   }
-  // The list has no way to quote a space.
+  // The list has no way to quote a space. The loader then searches for the name.
   const bool plain = library.string().find(' ') == std::string::npos;
   prependTo("LD_PRELOAD", plain ? library.string() : name);
 }
@@ -106,7 +106,7 @@ bool mayFindAnotherDriver(const std::string& program) try {
 void exportStandIns(const std::string& program) {
   exportLibraryPath();
   if (mayFindAnotherDriver(program)) {
-    preload(loading::kDriverName);
+    preload(loading::kDriverAlias);
   }
   preload(loading::kPreloadName);
 #ifdef OCELOT_SANITIZER_RUNTIME

@@ -20,6 +20,7 @@ ocelot_test(api.command COMMAND ${check} ${script} Command)
 foreach(device IN LISTS devices)
   ocelot_test(api.bad_input.${device} COMMAND ${check} DEVICE=${device} ${script} BadInput)
   ocelot_test(api.behaviour.${device} COMMAND ${check} DEVICE=${device} ${script} Behaviour)
-  ocelot_test(api.ulimit.${device} ${no_room_for_sanitizer}
+  ocelot_test(api.ulimit.${device}
+    SKIP_UNDER address thread BECAUSE "the sanitizer does not fit under the cap"
     COMMAND ${check} DEVICE=${device} ${script} Capped)
 endforeach()

@@ -46,7 +46,7 @@ Status statusOf(FaultKind kind) {
     case FaultKind::Unsupported:
       return Status::NotSupported;
     case FaultKind::OutOfMemory:
-      return Status::LaunchOutOfResources;
+      return Status::OutOfMemory;
     default:
       return Status::LaunchFailed;
   }
