@@ -23,9 +23,7 @@ static void expectFault(int* pointer, cudaError_t expected) {
 
 SCENARIO(nullPointer) { expectFault(nullptr, cudaErrorIllegalAddress); }
 
-SCENARIO(wildPointer) {
-  expectFault(reinterpret_cast<int*>(0x1badd000), cudaErrorIllegalAddress);
-}
+SCENARIO(wildPointer) { expectFault(reinterpret_cast<int*>(0x1badd000), cudaErrorIllegalAddress); }
 
 SCENARIO(farPastTheEnd) { expectFault(zeroed(100) + (4 << 20), cudaErrorIllegalAddress); }
 

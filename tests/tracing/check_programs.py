@@ -11,7 +11,7 @@ Event = dict[str, Any]
 EXAMPLE = BUILD / "examples/plugin.so"
 HOOK_LOG = PROGRAMS / "hook_log.so"
 # To LeakSanitizer, a child of `fork` has lost all that its parent's other threads held.
-FORKS = {"LSAN_OPTIONS": "detect_leaks=0"}
+NO_LEAK_CHECK = "detect_leaks=0"
 
 
 class Plugins(Case):
@@ -80,7 +80,9 @@ class Timelines(Case):
         for device in DEVICES:
             with self.subTest(device):
                 flags = f"run --device {device} --timeline {device}.json"
-                self.assertEqual(self.ocelot(flags, PROGRAMS / "busy", **FORKS).stderr, "")
+                self.assertEqual(
+                    self.ocelot(flags, PROGRAMS / "busy", LSAN_OPTIONS=NO_LEAK_CHECK).stderr, ""
+                )
                 events = json.loads(self.read(f"{device}.json"))["traceEvents"]
                 self.assert_slices_nest(events)
                 main = next(event["pid"] for event in events if event["name"] == "parent")
@@ -129,7 +131,7 @@ class Timelines(Case):
 
 class Profiles(Case):
     def test_forks_and_child_grids(self) -> None:
-        result = self.ocelot("profile --json p.json", PROGRAMS / "busy", **FORKS)
+        result = self.ocelot("profile --json p.json", PROGRAMS / "busy", LSAN_OPTIONS=NO_LEAK_CHECK)
         self.assertEqual(result.stderr, "")
         names = ("process", "launch", "child", "kernel", "global_store_sectors")
         found = [
