@@ -9,7 +9,8 @@ if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
 endif()
 
 if(OCELOT_SANITIZER STREQUAL "address")
-  set(flags -fsanitize=address)
+  # Its instrumentation makes GCC warn falsely about empty optionals.
+  set(flags -fsanitize=address -Wno-maybe-uninitialized)
   set(runtime libasan.so)
 elseif(OCELOT_SANITIZER STREQUAL "undefined")
   set(flags -fsanitize=undefined,float-cast-overflow)
