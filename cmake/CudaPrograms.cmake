@@ -17,10 +17,11 @@ function(ocelot_cuda_program name)
   cmake_path(ABSOLUTE_PATH ARG_SOURCE)
   set(program ${CMAKE_CURRENT_BINARY_DIR}/${name})
   list(TRANSFORM ARG_LINK REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE libraries)
+  # Without -MT, nvcc would write the whole path, and not escape the spaces in it.
   add_custom_command(OUTPUT ${program}
     COMMAND ${OCELOT_NVCC} -O2 -std=c++20 ${ARG_TARGETS} -cudart ${ARG_CUDART}
             -I${PROJECT_SOURCE_DIR}
-            -MMD -MF ${program}.d ${ARG_SOURCE} ${ARG_OPTIONS} ${libraries} -o ${program}
+            -MMD -MT ${name} -MF ${program}.d ${ARG_SOURCE} ${ARG_OPTIONS} ${libraries} -o ${program}
     DEPENDS ${ARG_SOURCE} ${ARG_LINK}
     DEPFILE ${program}.d
     COMMENT "Building CUDA program ${name}"
