@@ -1,8 +1,6 @@
 #pragma once
 
-#include <charconv>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,15 +16,6 @@ std::string_view withoutByteOrderMark(std::string_view text);
 std::string counted(uint64_t count, std::string_view noun);
 /// Without its folders.
 std::string_view fileNameOf(std::string_view path);
-
-/// Nothing unless all of the text is a number that fits.
-template <typename Number>
-std::optional<Number> asNumber(std::string_view text) {
-  Number number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc{} && end == text.data() + text.size() ? std::optional(number)
-                                                                  : std::nullopt;
-}
 
 /// Throws `Error`, naming the file and the cause.
 std::string readFile(const std::string& path);

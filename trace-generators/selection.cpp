@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "hydrazine/error.h"
+#include "hydrazine/numbers.h"
 #include "hydrazine/text.h"
 #include "ocelot/trace/source.h"
 
@@ -12,7 +13,7 @@ namespace {
 constexpr const char* kExpectedRanges = "expected numbers from 0 and ranges, such as 0,4-7,20-";
 
 uint64_t parseRangeEnd(std::string_view text) {
-  const auto number = hydrazine::asNumber<uint64_t>(hydrazine::trim(text));
+  const auto number = hydrazine::wholeNumber<uint64_t>(hydrazine::trim(text));
   if (!number) throw hydrazine::Error(kExpectedRanges);
   return *number;
 }

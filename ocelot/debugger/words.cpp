@@ -6,6 +6,7 @@
 
 #include "hydrazine/bits.h"
 #include "hydrazine/error.h"
+#include "hydrazine/numbers.h"
 #include "hydrazine/text.h"
 
 namespace ocelot::debugger {
@@ -18,7 +19,7 @@ std::string_view takeWord(std::string_view& text) {
 }
 
 uint32_t parseNumber(std::string_view text, std::string_view what) {
-  if (const auto number = hydrazine::asNumber<uint32_t>(hydrazine::trim(text))) return *number;
+  if (const auto number = hydrazine::wholeNumber<uint32_t>(hydrazine::trim(text))) return *number;
   throw hydrazine::Error(text.empty() ? fmt::format("expected {}", what)
                                       : fmt::format("expected {}, not '{}'", what, text));
 }

@@ -7,6 +7,7 @@
 #include <fstream>
 #include <tuple>
 
+#include "hydrazine/numbers.h"
 #include "hydrazine/text.h"
 #include "trace-generators/file/encoding.h"
 #include "trace-generators/file/records.h"
@@ -57,7 +58,7 @@ std::string modulePathOf(const StoredTrace::Launch& launch) {
 
 std::optional<uint32_t> numberAfter(std::string_view prefix, std::string_view text) {
   if (!text.starts_with(prefix)) return std::nullopt;
-  return hydrazine::asNumber<uint32_t>(text.substr(prefix.size()));
+  return hydrazine::wholeNumber<uint32_t>(text.substr(prefix.size()));
 }
 
 void checkMarker(const std::string& folder) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "hydrazine/error.h"
+#include "hydrazine/numbers.h"
 #include "hydrazine/text.h"
 #include "ocelot/debugger/commands/command.h"
 #include "ocelot/debugger/lane_table.h"
@@ -189,7 +190,7 @@ void list(Session& session, std::string_view arguments) {
   const auto last =
       comma == arguments.npos
           ? std::nullopt
-          : hydrazine::asNumber<uint32_t>(hydrazine::trim(arguments.substr(comma + 1)));
+          : hydrazine::wholeNumber<uint32_t>(hydrazine::trim(arguments.substr(comma + 1)));
   const std::string_view start =
       hydrazine::trim(arguments.substr(0, last ? comma : arguments.npos));
   const Location location = parseLocation(start, module, session.defaultFile());
